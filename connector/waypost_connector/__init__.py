@@ -1,0 +1,1 @@
+"""Statements in, behaviour records out."""

@@ -1,0 +1,1 @@
+"""Behaviour records in, learner models and recommendations out."""

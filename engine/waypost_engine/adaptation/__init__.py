@@ -1,0 +1,1 @@
+"""The adaptation model: turns decisions into the lists a learner sees."""

@@ -1,0 +1,1 @@
+"""The application model: what to recommend, and why."""

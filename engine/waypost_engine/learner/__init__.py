@@ -1,0 +1,1 @@
+"""The learner model: what Waypost believes about each learner."""

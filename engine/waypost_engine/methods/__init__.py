@@ -1,0 +1,1 @@
+"""The published algorithms, on arrays and without I/O."""

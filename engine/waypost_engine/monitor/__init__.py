@@ -1,0 +1,1 @@
+"""The session monitor: follows each learner's work as it happens."""

@@ -1,0 +1,1 @@
+"""The types that Waypost's parts, and its clients, share."""

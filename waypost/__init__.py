@@ -1,0 +1,1 @@
+"""The waypost command: settings, wiring, scheduler and demo."""
