@@ -1,0 +1,1 @@
+"""Offline evaluation: replays real courses through the code that serves, beside the papers' baselines."""
