@@ -10,6 +10,7 @@ from waypost_engine.events import Timeline
 from waypost_schemas.record import SeenResource
 
 Scope = Literal["ingest", "lms", "admin"]
+"""Each includes those before it."""
 
 
 class Key(Struct, frozen=True):
@@ -45,15 +46,28 @@ class Impression(Struct, frozen=True):
     time: int
 
 
+class AsideEntry(Struct):
+    id: int
+    received: int
+    source: str
+    reason: str
+    body: bytes
+
+
 @dataclass
 class Changes:
-    """How a course differs from an earlier version of it, read in one transaction. From version 0: all of it.
+    """How a course differs from an earlier version of it, read in one transaction.
+
+    If `whole`, it is all of the course instead, and whatever the reader held is void. That is the answer from version
+    0, and after an erasure, since telling readers who went would mean keeping the erased learner's key.
 
     Events are in any order. Their `resource` is a key of `resources`, or COURSE; their `part` is a key of
     `resources` too, or WHOLE. Voided records, and learners who have not consented, are left out.
     """
 
     version: int
+    whole: bool = False
+    excluded: set[str] = field(default_factory=set)  # without consent: all if `whole`, else those among `replaced`
     added: dict[str, Timeline] = field(default_factory=dict)  # new events of learners who lost none
     replaced: dict[str, Timeline] = field(default_factory=dict)  # all events of the others; empty if gone
     resources: dict[int, SeenResource] = field(default_factory=dict)  # those new or changed; COURSE has its title

@@ -1,0 +1,82 @@
+"""What is kept with a course besides its records: documents, and impressions."""
+
+from collections.abc import Callable, Iterable
+
+from waypost_engine.store import tables
+from waypost_engine.store.consent import refused_until
+from waypost_engine.store.database import Database
+from waypost_engine.store.editing import editing
+from waypost_engine.store.tables import NOBODY, fingerprint
+from waypost_engine.store.types import CourseRef, Impression, Kind
+from waypost_schemas.clock import now
+
+
+class Documents:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, ref: CourseRef, kind: Kind, learner: str = "") -> bytes | None:
+        sql = "SELECT body FROM documents WHERE course = ? AND kind = ? AND member = "
+        if learner:
+            sql += "(SELECT id FROM members WHERE person = ? AND course = ?)"
+            rows = self._database.rows(sql, ref.id, kind.value, fingerprint(ref.tenant, learner), ref.id)
+        else:
+            rows = self._database.rows(sql + "?", ref.id, kind.value, NOBODY)
+        return rows[0][0] if rows else None
+
+    def update(
+        self, ref: CourseRef, kind: Kind, change: Callable[[bytes | None], bytes | None], learner: str = ""
+    ) -> bytes | None:
+        """Replace a document by what `change` makes of it, atomically, and return that. None means no document."""
+        with editing(self._database, ref.tenant) as edit:
+            course = edit.course(ref)
+            member = edit.members(course, {learner: edit.person(learner)})[learner] if learner else NOBODY
+            old = edit.document(course, kind, member)
+            if (new := change(old)) != old:
+                edit.put_document(course, kind, new, member)
+            return new
+
+    def save_model(self, ref: CourseRef, model: bytes, groups: bytes | None, trained_version: int) -> bool:
+        """Store a model with its group identities, unless something it learned from has been erased meanwhile."""
+        with editing(self._database, ref.tenant) as edit:
+            course = edit.course(ref)
+            saved = edit.tx.run(
+                "UPDATE courses SET trained = ?, trained_at = ?, backlog = 0 WHERE id = ? AND purged <= ?",
+                *(trained_version, now(), ref.id, trained_version),
+            )
+            if saved:
+                edit.put_document(course, Kind.MODEL, model)
+                if groups is not None:
+                    edit.put_document(course, Kind.GROUPS, groups)
+            return bool(saved)
+
+
+class Impressions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, ref: CourseRef, shown: Iterable[Impression]) -> None:
+        """One sent twice counts once. Erasure and consent refuse them as they do records."""
+        shown = list(shown)
+        with editing(self._database, ref.tenant) as edit:
+            course = edit.course(ref)
+            persons = {each.learner: edit.person(each.learner) for each in shown}
+            until = refused_until(edit.tx, persons.values(), course.fingerprint, course.opt_in)
+            shown = [each for each in shown if each.time > until.get(persons[each.learner], each.time - 1)]
+            members = edit.members(course, {each.learner: persons[each.learner] for each in shown})
+            rows = [
+                (members[s.learner], s.time, fingerprint(s.resource, s.reason_code), s.resource, s.reason_code)
+                for s in shown
+            ]
+            edit.tx.insert(tables.impressions, "member, time, fingerprint, resource, reason_code", rows, "DO NOTHING")
+
+    def of(self, ref: CourseRef, learner: str | None = None) -> list[Impression]:
+        """The course's, or one learner's."""
+        sql = (
+            "SELECT learner, resource, reason_code, time FROM members JOIN impressions ON member = id WHERE course = ?"
+        )
+        if learner is None:
+            rows = self._database.rows(sql, ref.id)
+        else:
+            rows = self._database.rows(sql + " AND person = ?", ref.id, fingerprint(ref.tenant, learner))
+        return [Impression(*row) for row in rows]

@@ -1,0 +1,197 @@
+"""One course while a transaction changes it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from operator import itemgetter
+
+from waypost_engine.events import COURSE
+from waypost_engine.store import tables
+from waypost_engine.store.database import Database
+from waypost_engine.store.rows import KEY, VALUE, Key, Value, is_by_minute, merge, split_ids
+from waypost_engine.store.tables import NOBODY, NOWHERE, fingerprint
+from waypost_engine.store.transaction import Row, Transaction
+from waypost_engine.store.types import CourseRef, Kind
+from waypost_schemas.clock import MINUTE
+from waypost_schemas.errors import NotFound
+from waypost_schemas.record import Action
+
+_VERDICTS = (Action.PASSED, Action.FAILED)
+_COLUMNS = "id, iri, fingerprint, version + 1, opt_in, has_results, by_minute"
+
+
+@dataclass(eq=False)
+class OpenCourse:
+    """Its row is locked, so versions commit in order. Whatever changes is stamped with `version`."""
+
+    id: int
+    iri: str
+    fingerprint: bytes
+    version: int
+    opt_in: int
+    has_results: int
+    by_minute: int
+    described: bool = False
+    changed: bool = False
+    purged: bool = False
+    written: int = 0
+    gained: set[int] = field(default_factory=set)  # members
+    lost: set[int] = field(default_factory=set)
+
+
+class Edit:
+    """A writing transaction on one tenant's courses. `finish` raises the versions of those that changed.
+
+    Edits to different courses run side by side on PostgreSQL. One that cannot name its courses beforehand (a void,
+    an erasure, a record with no course) runs `alone` in its tenant.
+    """
+
+    def __init__(self, tx: Transaction, tenant: str, *, alone: bool) -> None:
+        self.tx, self.tenant, self.alone = tx, tenant, alone
+        self._open: dict[int, OpenCourse] = {}
+        self._nowhere: int | None = None
+        tx.lock(fingerprint(tenant), alone=alone)
+
+    @property
+    def nowhere(self) -> int:
+        """The id of the tenant's NOWHERE course, which also stands for the tenant."""
+        if self._nowhere is None:
+            self._nowhere = self._ensure([NOWHERE])[0]
+        return self._nowhere
+
+    def by_iri(self, iris: Iterable[str]) -> dict[str, OpenCourse]:
+        """Open these courses, creating those that are new."""
+        *ids, self._nowhere = self._ensure([*iris, NOWHERE])
+        return {course.iri: course for course in self.by_id(ids)}
+
+    def by_id(self, ids: Iterable[int]) -> list[OpenCourse]:
+        wanted = sorted(set(ids))
+        closed = [(id,) for id in wanted if id not in self._open]
+        for row in self.tx.lookup(tables.courses, _COLUMNS, "id", closed, f"ORDER BY id {self.tx.for_update}"):
+            self._open[row[0]] = OpenCourse(*row)
+        return [self._open[id] for id in wanted if id in self._open]
+
+    def course(self, ref: CourseRef) -> OpenCourse:
+        for course in self.by_id([ref.id]):
+            return course
+        raise NotFound("the course has been deleted")
+
+    def person(self, learner: str) -> bytes:
+        return fingerprint(self.tenant, learner)
+
+    def members(self, course: OpenCourse, persons: dict[str, bytes]) -> dict[str, int]:
+        """The ids of these learners in the course, making members of those who are not yet."""
+        query = (tables.members, "learner, id", "person, course")
+        found: dict[str, int] = dict(self.tx.lookup(*query, [(person, course.id) for person in persons.values()]))
+        if new := [(person, course.id, learner) for learner, person in persons.items() if learner not in found]:
+            self.tx.insert(tables.members, "person, course, learner", new)
+            found.update(self.tx.lookup(*query, [row[:2] for row in new]))
+        return found
+
+    def store(self, course: OpenCourse, rows: dict[Key, Value]) -> int:
+        """Merge rows into the course's records, and return how many told of a new event."""
+        if not rows:
+            return 0
+        course.has_results = course.has_results or int(any(k[2] == COURSE and k[4] in _VERDICTS for k in rows))
+        course.by_minute = course.by_minute or int(is_by_minute(min(rows.values(), key=itemgetter(0))))
+        if course.by_minute:
+            rows = self._yield_minutes(course, rows)
+        keys = sorted(rows)
+        stamp = (course.version,)
+        known = {row[:6]: row[6:] for row in self.tx.lookup(tables.records, f"{KEY}, {VALUE}", KEY, keys)}
+        if known:
+            keys = [key for key in keys if key not in known]
+            merged = {key: new for key, old in known.items() if (new := merge(old, rows[key])) != old}
+            self.tx.update(tables.records, KEY, VALUE, [key + value for key, value in merged.items()])
+            course.lost.update(key[0] for key, value in merged.items() if value[2:8] != known[key][2:8])
+        self.tx.insert(tables.records, f"{KEY}, {VALUE}, version", [key + rows[key] + stamp for key in keys])
+        course.gained.update([key[0] for key in keys])
+        course.written += len(keys)
+        return len(keys)
+
+    def remove(self, course: OpenCourse, members: Collection[int], where: str = "", *parameters: object) -> int:
+        """Delete those of the members' records that meet a condition, with their ids; return how many."""
+        count = 0
+        for member in members:
+            gone = self.tx.rows(f"DELETE FROM records WHERE member = ? {where} RETURNING ids", member, *parameters)
+            self.tx.delete(tables.aliases, "tenant, id", [(self.nowhere, id) for row in gone for id in split_ids(*row)])
+            if gone:
+                course.lost.add(member)
+                count += len(gone)
+        return count
+
+    def all_members(self, course: OpenCourse) -> list[int]:
+        return [id for (id,) in self.tx.rows("SELECT id FROM members WHERE course = ?", course.id)]
+
+    def document(self, course: OpenCourse, kind: Kind, member: int = NOBODY) -> bytes | None:
+        sql = "SELECT body FROM documents WHERE course = ? AND member = ? AND kind = ?"
+        body: bytes | None = self.tx.value(sql, course.id, member, kind.value)
+        return body
+
+    def put_document(self, course: OpenCourse, kind: Kind, body: bytes | None, member: int = NOBODY) -> None:
+        self.tx.run(
+            "INSERT INTO documents (course, member, kind, version, body) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (course, member, kind) DO UPDATE SET version = excluded.version, body = excluded.body",
+            *(course.id, member, kind.value, course.version, body),
+        )
+        course.described = True
+        course.changed |= kind in (Kind.CATALOGUE, Kind.RUNS)
+
+    def finish(self) -> None:
+        for course in self._open.values():
+            if course.purged:
+                self.tx.run("DELETE FROM snapshots WHERE course = ?", course.id)
+            stamp = course.version
+            self.tx.update(tables.members, "id", "version", [(id, stamp) for id in course.gained - course.lost])
+            self.tx.update(tables.members, "id", "version, replaced", [(id, stamp, stamp) for id in course.lost])
+            changed = course.changed or course.purged or bool(course.gained or course.lost)
+            marks = {"described": course.described, "changed": changed, "purged": course.purged}
+            if assignments := "".join(f", {name} = version + 1" for name, marked in marks.items() if marked):
+                self.tx.run(
+                    f"UPDATE courses SET version = version + 1{assignments}, written = written + ?, "
+                    "backlog = backlog + ?, opt_in = ?, has_results = ?, by_minute = ? WHERE id = ?",
+                    *(course.written, course.written, course.opt_in, course.has_results, course.by_minute, course.id),
+                )
+
+    def _ensure(self, iris: list[str]) -> list[int]:
+        names = {iri: fingerprint(self.tenant, iri) for iri in sorted(iris)}
+        query = (tables.courses, "iri, id", "fingerprint", [(name,) for name in names.values()])
+        found = dict(self.tx.lookup(*query))
+        if new := [(name, self.tenant, iri) for iri, name in names.items() if iri not in found]:
+            self.tx.insert(tables.courses, "fingerprint, tenant, iri", new, "DO NOTHING")
+            found = dict(self.tx.lookup(*query))
+        return [found[iri] for iri in iris]
+
+    def _yield_minutes(self, course: OpenCourse, rows: dict[Key, Value]) -> dict[Key, Value]:
+        """Leave out the rows by the minute that an exact record matches, and delete those already stored."""
+        times = [key[1] for key in rows]
+        span = (min(times) // MINUTE * MINUTE, max(times) + MINUTE)
+        members = {(key[0],) for key in rows}
+        stored = self.tx.lookup(tables.records, f"{KEY}, rank", "member", members, "AND time BETWEEN ? AND ?", *span)
+        exact: set[Row] = set()
+        vague: dict[Row, list[Row]] = defaultdict(list)
+        for row in stored:
+            if is_by_minute(row[6:]):
+                vague[_minute_of(row)].append(row[:6])
+            else:
+                exact.add(_minute_of(row))
+        arriving = {_minute_of(key) for key, value in rows.items() if not is_by_minute(value)}
+        yielded = [key for minute in arriving for key in vague.get(minute, ())]
+        self.tx.delete(tables.records, KEY, yielded)
+        course.lost.update(key[0] for key in yielded)
+        course.written -= len(yielded)
+        exact |= arriving
+        return {key: value for key, value in rows.items() if not (is_by_minute(value) and _minute_of(key) in exact)}
+
+
+@contextmanager
+def editing(database: Database, tenant: str, *, alone: bool = False) -> Iterator[Edit]:
+    with database.writing() as tx:
+        edit = Edit(tx, tenant, alone=alone)
+        yield edit
+        edit.finish()
+
+
+def _minute_of(key: Row) -> Row:
+    return (key[0], key[1] // MINUTE, *key[2:6])

@@ -1,0 +1,110 @@
+"""Removing a learner, or old data, from every place that holds it."""
+
+from collections.abc import Collection
+
+import msgspec
+from msgspec.structs import replace
+
+from waypost_engine.store import tables
+from waypost_engine.store.editing import Edit, OpenCourse
+from waypost_engine.store.resources import all_of, owners
+from waypost_engine.store.tables import EVERYWHERE, NOWHERE
+from waypost_engine.store.types import Kind
+from waypost_schemas.agent import learner_key
+from waypost_schemas.catalogue import Catalogue, ClosedRun
+from waypost_schemas.clock import now, to_ms
+
+
+def erase(edit: Edit, person: bytes, scope: bytes, until: int | None) -> int:
+    """Erase from the course with the fingerprint `scope`, or EVERYWHERE; leave a mark; count the records.
+
+    A sender's clock may run ahead, so an erasure as of now takes all records, and its mark covers the latest.
+    """
+    tx = edit.tx
+    members = {row[0]: row[1:] for row in tx.rows("SELECT course, id, learner FROM members WHERE person = ?", person)}
+    courses = [course for course in edit.by_id(members) if scope in (EVERYWHERE, course.fingerprint)]
+    if until is None:
+        sql = "SELECT coalesce(max(time), 0) FROM records WHERE member = ?"
+        until = max([now(), *(tx.value(sql, members[course.id][0]) for course in courses)])
+    dated = "AND (time <= ? OR received != 0)"
+    count = 0
+    for course in courses:
+        member, learner = members[course.id]
+        removed = edit.remove(course, [member], dated, until)
+        count += removed if course.iri != NOWHERE else 0
+        tx.run("DELETE FROM impressions WHERE member = ? AND time <= ?", member, until)
+        tx.run("DELETE FROM documents WHERE course = ? AND member = ?", course.id, member)
+        _forget(edit, course, _without_traces(edit, {member: learner}))
+        course.purged = True
+        if removed and edit.document(course, Kind.MODEL) is not None:
+            edit.put_document(course, Kind.MODEL, None)
+            tx.run("UPDATE courses SET trained_at = 0 WHERE id = ?", course.id)
+        if scope != EVERYWHERE and edit.nowhere in members:
+            _erase_waiting(edit, course, members[edit.nowhere], dated, until)
+    tx.run("DELETE FROM set_aside WHERE person = ?", person)
+    if scope == EVERYWHERE and not tx.rows("SELECT 1 FROM members WHERE person = ?", person):
+        tx.run("DELETE FROM consents WHERE person = ? AND given = 1", person)
+    later = "(person, scope) DO UPDATE SET until = excluded.until WHERE excluded.until > erasures.until"
+    tx.insert(tables.erasures, "person, scope, until", [(person, scope, until)], later)
+    return count
+
+
+def expire(edit: Edit, course: OpenCourse, before: int) -> int:
+    """Remove a course's records and impressions from before a time, and the learners who then have neither."""
+    members = dict(edit.tx.rows("SELECT id, learner FROM members WHERE course = ?", course.id))
+    old = "AND time < ? AND time + received < ?"
+    count = edit.remove(course, members, old, before, before)
+    shown = edit.tx.delete(tables.impressions, "member", [(id,) for id in members], "AND time < ?", before)
+    if count or shown:
+        emptied = _without_traces(edit, {id: members[id] for id in (members if shown else course.lost)})
+        # Someone still enrolled stays, though without a past, as the catalogue would only bring them back.
+        enrolled = _enrolled(edit, course, before)
+        _forget(edit, course, {id: learner for id, learner in emptied.items() if learner not in enrolled})
+        course.purged = True
+    return count
+
+
+def _erase_waiting(edit: Edit, course: OpenCourse, waiting: tuple[int, str], dated: str, until: int) -> None:
+    known = owners(edit, [entry.iri for entry in all_of(edit, course)]).values()
+    if ids := ", ".join(str(courses[edit.nowhere]) for courses in known if edit.nowhere in courses):
+        (nowhere,) = edit.by_id([edit.nowhere])
+        edit.remove(nowhere, [waiting[0]], f"{dated} AND resource IN ({ids})", until)
+        _forget(edit, nowhere, _without_traces(edit, dict([waiting])))
+
+
+def _without_traces(edit: Edit, members: dict[int, str]) -> dict[int, str]:
+    sql = "SELECT 1 FROM records WHERE member = ? UNION ALL SELECT 1 FROM impressions WHERE member = ? LIMIT 1"
+    return {id: learner for id, learner in members.items() if not edit.tx.rows(sql, id, id)}
+
+
+def _enrolled(edit: Edit, course: OpenCourse, at: int) -> set[str]:
+    """The declared people of a course that had not ended at that time, less those who had left."""
+    body = edit.document(course, Kind.CATALOGUE)
+    catalogue = msgspec.json.decode(body, type=Catalogue) if body else Catalogue(course.iri, [])
+    return {
+        learner_key(member.learner)
+        for member in catalogue.members or ()
+        if all(end is None or to_ms(end) >= at for end in (member.until, catalogue.end))
+    }
+
+
+def _forget(edit: Edit, course: OpenCourse, members: dict[int, str]) -> None:
+    """Remove members who have no records left, also from the catalogues of this run and of earlier ones."""
+    if not members:
+        return
+    edit.tx.delete(tables.documents, "course, member", [(course.id, id) for id in members])
+    edit.tx.delete(tables.members, "id", [(id,) for id in members])
+    learners = set(members.values())
+    if body := edit.document(course, Kind.CATALOGUE):
+        catalogue = _without(msgspec.json.decode(body, type=Catalogue), learners)
+        edit.put_document(course, Kind.CATALOGUE, msgspec.json.encode(catalogue))
+    if body := edit.document(course, Kind.RUNS):
+        runs = msgspec.json.decode(body, type=list[ClosedRun])
+        runs = [replace(run, catalogue=run.catalogue and _without(run.catalogue, learners)) for run in runs]
+        edit.put_document(course, Kind.RUNS, msgspec.json.encode(runs))
+
+
+def _without(catalogue: Catalogue, learners: Collection[str]) -> Catalogue:
+    if catalogue.members is None:
+        return catalogue
+    return replace(catalogue, members=[m for m in catalogue.members if learner_key(m.learner) not in learners])

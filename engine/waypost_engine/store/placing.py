@@ -1,0 +1,93 @@
+"""Records that name no course find it through their resource.
+
+They are kept for good in the tenant's NOWHERE course, and copied to the course that has their resource for as long
+as exactly one has it. Guessing between two could show a learner to the wrong teacher, and would depend on which came
+first; so a second claim withdraws the copies.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from waypost_engine.events import COURSE, WHOLE
+from waypost_engine.store import tables
+from waypost_engine.store.consent import erased_until
+from waypost_engine.store.database import Conflict
+from waypost_engine.store.editing import Edit, OpenCourse
+from waypost_engine.store.resources import Known, Resources, all_of, owners
+from waypost_engine.store.rows import KEY, VALUE, Key, Value, split_ids
+from waypost_engine.store.transaction import Row
+from waypost_schemas.record import SeenResource
+
+
+def homes(edit: Edit, iris: Iterable[str]) -> dict[str, OpenCourse]:
+    """The course of each of these resources that exactly one course has."""
+    claims = {iri: courses.keys() - {edit.nowhere} for iri, courses in owners(edit, iris).items()}
+    sole = {iri: min(courses) for iri, courses in claims.items() if len(courses) == 1}
+    courses = {course.id: course for course in edit.by_id(sole.values())}
+    return {iri: courses[id] for iri, id in sole.items()}
+
+
+def settle(edit: Edit, iris: Iterable[str]) -> None:
+    """Place or withdraw all the waiting records on resources that a course has just gained or lost."""
+    awaited = {iri: courses for iri, courses in owners(edit, iris).items() if edit.nowhere in courses}
+    if not awaited:
+        return
+    if not edit.alone:
+        raise Conflict("the database is busy")
+    (nowhere,) = edit.by_id([edit.nowhere])
+    for iri, courses in awaited.items():
+        for course in edit.by_id(courses.keys() - {nowhere.id}) if len(courses) > 2 else ():
+            resource = COURSE if iri == course.iri else courses[course.id]
+            edit.remove(course, edit.all_members(course), "AND resource = ? AND rank / 2 * 2 = rank", resource)
+    waiting = [entry for entry in all_of(edit, nowhere) if entry.iri in awaited]
+    among = f"AND resource IN ({', '.join(str(courses[nowhere.id]) for courses in awaited.values())})"
+    members = [(id,) for id in edit.all_members(nowhere)]
+    rows = edit.tx.lookup(tables.records, f"{KEY}, {VALUE}", "member", members, among)
+    place(edit, {row[:6]: row[6:] for row in rows}, waiting)
+
+
+def place(edit: Edit, rows: dict[Key, Value], resources: Collection[Known] = ()) -> None:
+    """Copy records of NOWHERE, and what is known of these of its resources, to their courses."""
+    ids = {(id,) for key in rows for id in key[2:4] if id != WHOLE}
+    names = {row[0]: row[1:] for row in edit.tx.lookup(tables.resources, "id, iri, part", "id", ids)}
+    names |= {entry.id: (entry.iri, entry.part) for entry in resources}
+    home = homes(edit, {iri for iri, _ in names.values()})
+    moving: dict[OpenCourse, dict[Key, Value]] = defaultdict(dict)
+    for key, value in rows.items():
+        if course := home.get(names[key[2]][0]):
+            moving[course][key] = value
+    for course in dict.fromkeys(home.values()):
+        own = Resources(edit, course, [name for name in names.values() if home.get(name[0]) is course])
+        own.describe(
+            seen
+            for entry in resources
+            if home.get(entry.iri) is course
+            for seen in (
+                SeenResource(None, entry.iri, entry.part, type=entry.type, time=entry.type_time),
+                SeenResource(None, entry.iri, entry.part, title=entry.title, time=entry.title_time),
+            )
+        )
+        places = own.places()
+        _copy(edit, course, moving[course], {id: places[name] for id, name in names.items() if name in places})
+
+
+def _copy(edit: Edit, course: OpenCourse, rows: dict[Key, Value], places: dict[int, tuple[int, int]]) -> None:
+    """What the course must not hold, being anonymous or erased, is deleted from NOWHERE too."""
+    who = edit.tx.lookup(tables.members, "id, learner, person", "id", {(key[0],) for key in rows})
+    marks = erased_until(edit.tx, [person for _, _, person in who], course.fingerprint)
+    until = {id: marks[person] for id, _, person in who if person in marks}
+    admitted: list[tuple[Key, Value, tuple[int, int]]] = []
+    refused: list[Row] = []
+    for key, value in rows.items():
+        where = places.get(key[2] if key[3] == WHOLE else key[3])
+        if where is None or (key[0] in until and (value[6] or key[1] <= until[key[0]])):
+            refused.append(key)
+        else:
+            admitted.append((key, value, where))
+    edit.tx.delete(tables.records, KEY, refused)
+    edit.tx.delete(tables.aliases, "tenant, id", [(edit.nowhere, id) for k in refused for id in split_ids(rows[k][8])])
+    staying = {key[0] for key, _, _ in admitted}
+    ids = edit.members(course, {learner: person for id, learner, person in who if id in staying})
+    member = {id: ids[learner] for id, learner, _ in who if id in staying}
+    copies = {(member[key[0]], key[1], *where, *key[4:]): (*value[:8], b"") for key, value, where in admitted}
+    edit.store(course, copies)

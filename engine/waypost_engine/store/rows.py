@@ -1,0 +1,56 @@
+"""A record as it is stored: a key and a value, both plain tuples, since millions pass through here."""
+
+from typing import NamedTuple
+
+from waypost_engine.store.tables import fingerprint
+from waypost_schemas.record import Origin
+
+Key = tuple[int, int, int, int, int, int]
+KEY = "member, time, resource, part, action, digest"
+
+Value = tuple[int, int, float, int, float, float, int, int, bytes]
+VALUE = "rank, revision, score, success, duration, progress, received, voided, ids"
+
+NONE = -1
+"""An unknown score, success, duration or progress. It is less than any known one."""
+ID_BYTES = 16
+
+
+class Fields(NamedTuple):
+    """A Value by name. Of two with one key, the greater in the first six fields wins."""
+
+    rank: int  # twice the origin, plus one if the statement named this course itself
+    revision: int
+    score: float
+    success: int
+    duration: float
+    progress: float
+    received: int  # of a timeless statement, whose key has the time 0; so time + received is always its moment
+    voided: int
+    ids: bytes  # of all the statements that told of it, joined in order
+
+
+def is_by_minute(value: Value) -> bool:
+    return value[0] >> 1 == Origin.LOG_MINUTE
+
+
+def merge(one: Value, other: Value) -> Value:
+    """Two accounts of one event as one. It is commutative, associative and idempotent, so order leaves no trace."""
+    if one == other:
+        return one
+    ids = one[8] if one[8] == other[8] else b"".join(sorted({*split_ids(one[8]), *split_ids(other[8])}))
+    return (*max(one[:6], other[:6]), min(one[6], other[6]), max(one[7], other[7]), ids)
+
+
+def split_ids(ids: bytes) -> list[bytes]:
+    return [ids[start : start + ID_BYTES] for start in range(0, len(ids), ID_BYTES)]
+
+
+def packed_id(statement_id: str) -> bytes:
+    """A UUID's own bytes, which keeps time-ordered ids together in the index; anything else is hashed."""
+    try:
+        if len(packed := bytes.fromhex(statement_id.replace("-", ""))) == ID_BYTES:
+            return packed
+    except ValueError:
+        pass
+    return fingerprint(statement_id.lower())
