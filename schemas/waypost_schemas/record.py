@@ -36,7 +36,9 @@ class Origin(IntEnum):
 class Record(Struct, gc=False):
     """One thing that one learner did. It holds no name, address or free text.
 
-    Its key is (learner, resource, part, action, time, digest), without the time if `timeless`.
+    Its key is (learner, resource, part, action, time, digest), without the time if `timeless`. Of two records with
+    one key the greater (origin, revision, score, success, duration, progress) wins, None being least, so the order of
+    arrival never matters.
     """
 
     learner: str  # see learner_key
@@ -45,7 +47,7 @@ class Record(Struct, gc=False):
     action: Action
     time: int
     part: str = ""  # within the resource: "question:12", "chapter:3"
-    digest: int = 0  # signed 64 bits: of the response, or of the whole content if `timeless`
+    digest: int = 0  # signed 64 bits: of the response or the attempt, or of the whole content if `timeless`
     score: float | None = None  # 0 to 1
     success: bool | None = None
     duration: float | None = None  # seconds
@@ -53,6 +55,7 @@ class Record(Struct, gc=False):
     origin: Origin = Origin.STATEMENT
     statement_id: str | None = None  # lower case
     timeless: bool = False  # the statement had no time, so `time` is that of its receipt
+    revision: int = 0  # the block raises it when it corrects a result
 
 
 class SeenResource(Struct, frozen=True, gc=False):
@@ -81,7 +84,7 @@ class SetAside(Struct):
 class Batch(Struct):
     """What the connector made of some input. It is stored whole or not at all."""
 
-    source: str  # "push", "file", "kafka", "lrs"
+    source: str  # "push", "file", "log", "kafka", "lrs"
     received: int
     records: list[Record] = []
     voids: list[Void] = []

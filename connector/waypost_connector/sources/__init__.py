@@ -1,0 +1,1 @@
+"""Where statements come from: HTTP push, files, Kafka and an LRS."""
