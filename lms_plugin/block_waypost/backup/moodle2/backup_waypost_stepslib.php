@@ -1,0 +1,31 @@
+<?php
+// This file is part of Moodle - https://moodle.org/
+//
+// Moodle is free software: you can redistribute it and/or modify
+// it under the terms of the GNU General Public License as published by
+// the Free Software Foundation, either version 3 of the License, or
+// (at your option) any later version.
+//
+// Moodle is distributed in the hope that it will be useful,
+// but WITHOUT ANY WARRANTY; without even the implied warranty of
+// MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the
+// GNU General Public License for more details.
+//
+// You should have received a copy of the GNU General Public License
+// along with Moodle.  If not, see <https://www.gnu.org/licenses/>.
+
+/**
+ * Writes waypost.xml.
+ *
+ * @package    block_waypost
+ * @copyright  2027 The Waypost authors
+ * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
+ */
+class backup_waypost_block_structure_step extends backup_block_structure_step {
+    #[\Override]
+    protected function define_structure() {
+        $waypost = new backup_nested_element('waypost', ['id'], ['passmark']);
+        $waypost->set_source_table('block_waypost_course', ['courseid' => backup::VAR_COURSEID]);
+        return $this->prepare_block_structure($waypost);
+    }
+}

@@ -1,0 +1,112 @@
+<?php
+// This file is part of Moodle - https://moodle.org/
+//
+// Moodle is free software: you can redistribute it and/or modify
+// it under the terms of the GNU General Public License as published by
+// the Free Software Foundation, either version 3 of the License, or
+// (at your option) any later version.
+//
+// Moodle is distributed in the hope that it will be useful,
+// but WITHOUT ANY WARRANTY; without even the implied warranty of
+// MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the
+// GNU General Public License for more details.
+//
+// You should have received a copy of the GNU General Public License
+// along with Moodle.  If not, see <https://www.gnu.org/licenses/>.
+
+namespace block_waypost\local;
+
+/**
+ * What the backend has yet to acknowledge: xAPI statements, in any order, and other calls, in the order made.
+ *
+ * @package    block_waypost
+ * @copyright  2027 The Waypost authors
+ * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
+ */
+class outbox {
+    /**
+     * Queues statements about one learner.
+     *
+     * @param int $courseid
+     * @param int $userid
+     * @param array[] $statements
+     */
+    public static function queue_statements(int $courseid, int $userid, array $statements): void {
+        global $DB;
+
+        $owner = ['courseid' => $courseid, 'userid' => $userid];
+        if ($statements && !$DB->record_exists('block_waypost_learner', $owner)) {
+            $DB->insert_record('block_waypost_learner', $owner, false);
+        }
+        $DB->insert_records('block_waypost_outbox', array_map(
+            fn($statement) => $owner + ['body' => client::encode($statement), 'timecreated' => time()],
+            $statements
+        ));
+    }
+
+    /**
+     * Queues a call, which may be delivered more than once.
+     *
+     * @param string $method
+     * @param string $path
+     * @param array $body
+     * @param int $courseid The course that it concerns, if one.
+     * @param int $userid The user whom it concerns, if one.
+     */
+    public static function queue_call(string $method, string $path, array $body, int $courseid = 0, int $userid = 0): void {
+        global $DB;
+
+        $DB->insert_record('block_waypost_outbox', [
+            'courseid' => $courseid,
+            'userid' => $userid,
+            'iscall' => 1,
+            'method' => $method,
+            'path' => $path,
+            'body' => client::encode($body),
+            'timecreated' => time(),
+        ], false);
+    }
+
+    /**
+     * Some waiting statements.
+     *
+     * @param array $conditions On courseid and userid.
+     * @param int $limit
+     * @param string $sort
+     * @return string[] JSON, by row id.
+     */
+    public static function statements(array $conditions, int $limit, string $sort = 'id'): array {
+        global $DB;
+
+        return $DB->get_records_menu('block_waypost_outbox', $conditions + ['iscall' => 0], $sort, 'id, body', 0, $limit);
+    }
+
+    /**
+     * Removes what the backend has stored.
+     *
+     * @param int[] $ids
+     */
+    public static function acknowledge(array $ids): void {
+        global $DB;
+
+        if ($ids) {
+            $DB->delete_records_list('block_waypost_outbox', 'id', $ids);
+        }
+    }
+
+    /**
+     * Drops what was collected and not yet sent. Choices about consent and requests to erase must still arrive.
+     *
+     * @param array $conditions On courseid and userid.
+     */
+    public static function discard_collected(array $conditions): void {
+        global $DB;
+
+        $select = implode(' AND ', array_map(fn($field) => "$field = :$field", array_keys($conditions)));
+        $DB->delete_records_select(
+            'block_waypost_outbox',
+            "$select AND (iscall = 0 OR path NOT IN (:consent, :erase, :delete))",
+            $conditions + ['consent' => consent::PATH, 'erase' => erasure::LEARNER_PATH, 'delete' => erasure::COURSE_PATH]
+        );
+    }
+}
