@@ -43,6 +43,11 @@ class Store:
             raise
         return cls(database)
 
+    @property
+    def url(self) -> str:
+        """With its password, for another process to open."""
+        return self.database.url.render_as_string(hide_password=False)
+
     def sink(self, tenant: str) -> StoreSink:
         return StoreSink(self.database, tenant)
 

@@ -8,6 +8,7 @@ from waypost_engine.store.database import Database
 from waypost_engine.store.editing import Edit, OpenCourse, editing
 from waypost_engine.store.placing import settle
 from waypost_engine.store.resources import Resources, all_of, owners
+from waypost_engine.store.schedule import STALE
 from waypost_engine.store.tables import NOWHERE, fingerprint
 from waypost_engine.store.types import Changes, CourseRef, Kind
 from waypost_schemas.agent import agent_of, learner_key
@@ -34,17 +35,12 @@ class Courses:
         return self._where("1 = 1") if tenant is None else self._where("tenant = ?", tenant)
 
     def stale(self) -> list[CourseRef]:
-        """Those whose data has changed since their model was trained."""
-        return self._where("changed > trained")
+        """Those whose data has changed since their model was trained, or whose model is of another format."""
+        return self._where(STALE)
 
     def finished(self, tenant: str) -> list[CourseRef]:
-        """Those that have been sent a final result."""
-        return self._where("tenant = ? AND has_results = 1", tenant)
-
-    def request_training(self, ref: CourseRef) -> None:
-        """Make it stale, as when its model is of another format."""
-        with self._database.writing() as tx:
-            tx.run("UPDATE courses SET trained = -1, trained_at = 0 WHERE id = ?", ref.id)
+        """Those that have been sent a final result, the newest first."""
+        return self._where("tenant = ? AND has_results = 1", tenant)[::-1]
 
     def changes(self, ref: CourseRef, since: int = 0) -> Changes:
         """One small query if nothing has changed. Raises NotFound once the course is deleted."""

@@ -71,6 +71,16 @@ class Database:
         """Leaving it without an error means that the changes are on disk."""
         return self._transact(self.begin_write)
 
+    @property
+    def name(self) -> str:
+        """Where it is, without any secret."""
+        return URL.create(self.url.get_backend_name(), None, None, *self.url[3:6]).render_as_string()
+
+    def probe(self) -> None:
+        """Raise Unavailable unless it takes writes."""
+        with self.writing() as tx:
+            tx.run("UPDATE waypost_schema SET version_num = version_num")
+
     def scrub(self) -> None:
         """Overwrite what is left on disk of deleted rows, where the database can."""
 

@@ -7,7 +7,7 @@ from waypost_engine.store.consent import refused_until
 from waypost_engine.store.database import Database
 from waypost_engine.store.editing import editing
 from waypost_engine.store.tables import NOBODY, fingerprint
-from waypost_engine.store.types import CourseRef, Impression, Kind
+from waypost_engine.store.types import MODEL_FORMAT, CourseRef, Impression, Kind
 from waypost_schemas.clock import now
 
 
@@ -41,8 +41,9 @@ class Documents:
         with editing(self._database, ref.tenant) as edit:
             course = edit.course(ref)
             saved = edit.tx.run(
-                "UPDATE courses SET trained = ?, trained_at = ?, backlog = 0 WHERE id = ? AND purged <= ?",
-                *(trained_version, now(), ref.id, trained_version),
+                "UPDATE courses SET trained = ?, trained_at = ?, model_format = ?, backlog = 0 "
+                "WHERE id = ? AND purged <= ?",
+                *(trained_version, now(), MODEL_FORMAT, ref.id, trained_version),
             )
             if saved:
                 edit.put_document(course, Kind.MODEL, model)
@@ -70,13 +71,12 @@ class Impressions:
             ]
             edit.tx.insert(tables.impressions, "member, time, fingerprint, resource, reason_code", rows, "DO NOTHING")
 
-    def of(self, ref: CourseRef, learner: str | None = None) -> list[Impression]:
-        """The course's, or one learner's."""
-        sql = (
-            "SELECT learner, resource, reason_code, time FROM members JOIN impressions ON member = id WHERE course = ?"
-        )
+    def of(self, ref: CourseRef, since: int = -(2**62), learner: str | None = None) -> list[Impression]:
+        """The course's, or one learner's, from a time on."""
+        sql = "SELECT learner, resource, reason_code, time FROM members JOIN impressions ON member = id "
+        sql += "WHERE course = ? AND time >= ?"
         if learner is None:
-            rows = self._database.rows(sql, ref.id)
+            rows = self._database.rows(sql, ref.id, since)
         else:
-            rows = self._database.rows(sql + " AND person = ?", ref.id, fingerprint(ref.tenant, learner))
+            rows = self._database.rows(sql + " AND person = ?", ref.id, since, fingerprint(ref.tenant, learner))
         return [Impression(*row) for row in rows]

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 
+import msgspec
+
 from waypost_engine.store import tables
 from waypost_engine.store.database import Database
 from waypost_engine.store.types import AsideEntry
+from waypost_schemas.source import STATUS_PREFIX, SourceStatus
 
 _ALL = 2**62
 
@@ -57,7 +60,7 @@ class Sources:
             update = "(tenant, name) DO UPDATE SET body = excluded.body"
             tx.insert(tables.sources, "tenant, name, body", [(tenant, name, body)], update)
 
-    def named(self, prefix: str) -> list[bytes]:
-        """The values of all tenants whose names begin so."""
+    def statuses(self) -> list[SourceStatus]:
+        """What the sources of all tenants last said of themselves."""
         rows = self._database.rows("SELECT name, body FROM sources ORDER BY tenant, name")
-        return [body for name, body in rows if name.startswith(prefix)]
+        return [msgspec.json.decode(body, type=SourceStatus) for name, body in rows if name.startswith(STATUS_PREFIX)]

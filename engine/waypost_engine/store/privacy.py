@@ -92,7 +92,8 @@ class Privacy:
     def _export_course(self, ref: CourseRef, learner: str) -> CourseExport:
         documents = Documents(self._database)
         shown = sorted(
-            (each.time, each.resource, each.reason_code) for each in Impressions(self._database).of(ref, learner)
+            (each.time, each.resource, each.reason_code)
+            for each in Impressions(self._database).of(ref, learner=learner)
         )
         export = CourseExport(
             ref.iri,

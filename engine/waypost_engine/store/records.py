@@ -20,6 +20,15 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def unplaced_resources(self) -> int:
+        """How many resources of records that name no course are in no course, or in several."""
+        sql = (
+            "SELECT count(*) FROM courses JOIN resources AS waiting ON waiting.course = courses.id "
+            "WHERE courses.iri = ? AND waiting.iri != ? AND waiting.part = '' "
+            "AND (SELECT count(*) FROM resources WHERE fingerprint = waiting.fingerprint) != 2"
+        )
+        return int(self._database.rows(sql, NOWHERE, NOWHERE)[0][0])
+
     def export(self, ref: CourseRef, learner: str | None = None) -> Iterator[ExportedRecord]:
         """A course's records, by learner and then by time, in an order that owes nothing to their arrival.
 

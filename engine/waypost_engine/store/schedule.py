@@ -4,9 +4,10 @@ from msgspec import Struct
 
 from waypost_engine.store.database import Database
 from waypost_engine.store.tables import NOWHERE
-from waypost_engine.store.types import CourseRef
+from waypost_engine.store.types import MODEL_FORMAT, CourseRef
 from waypost_schemas.clock import MINUTE, now
 
+STALE = f"(changed > trained OR model_format NOT IN (0, {MODEL_FORMAT}))"
 LEASE = 2 * MINUTE
 """A trainer renews its lease well within this time, so a dead one holds up its course no longer."""
 
@@ -21,7 +22,10 @@ class Progress(Struct):
     trained_at: int
     attempted_at: int
     leased_until: int
-    failures: int  # in a row
+    failures: int  # in a row, counting one in progress
+
+    def failing(self, at: int) -> bool:
+        return self.failures > (self.leased_until >= at)
 
 
 class Schedule:
@@ -30,36 +34,30 @@ class Schedule:
 
     def progress(self) -> list[Progress]:
         rows = self._database.rows(
-            "SELECT id, tenant, iri, changed > trained, written, backlog, trained_at, attempted_at, leased_until, "
+            f"SELECT id, tenant, iri, {STALE}, written, backlog, trained_at, attempted_at, leased_until, "
             "failures FROM courses WHERE iri != ? ORDER BY id",
             NOWHERE,
         )
         return [Progress(CourseRef(*row[:3]), bool(row[3]), *row[4:]) for row in rows]
 
-    def claim(self, ref: CourseRef, attempted_at: int) -> int | None:
-        """Take the lease and return the course's version, unless it is held or was taken since `attempted_at`.
+    def claim(self, seen: Progress) -> bool:
+        """Take the course's lease, unless it is held, or has been taken since this was seen.
 
         A claim counts as a failure until it is released, so a course that kills its trainer is put off too.
         """
         moment = now()
         with self._database.writing() as tx:
-            version: int | None = tx.value(
+            taken = tx.run(
                 "UPDATE courses SET leased_until = ?, attempted_at = ?, failures = failures + 1 "
-                "WHERE id = ? AND leased_until < ? AND attempted_at = ? RETURNING version",
-                *(moment + LEASE, max(moment, attempted_at + 1), ref.id, moment, attempted_at),
+                "WHERE id = ? AND leased_until < ? AND attempted_at = ?",
+                *(moment + LEASE, max(moment, seen.attempted_at + 1), seen.ref.id, moment, seen.attempted_at),
             )
-            return version
+            return bool(taken)
 
     def renew(self, ref: CourseRef) -> None:
         with self._database.writing() as tx:
             tx.run("UPDATE courses SET leased_until = ? WHERE id = ? AND leased_until > 0", now() + LEASE, ref.id)
 
-    def release(self, ref: CourseRef, trained_version: int | None) -> None:
-        """Give the lease back: after a failure with None, otherwise with the version that `claim` returned."""
+    def release(self, ref: CourseRef, *, failed: bool) -> None:
         with self._database.writing() as tx:
-            tx.run("UPDATE courses SET leased_until = 0 WHERE id = ?", ref.id)
-            if trained_version is not None:
-                tx.run("UPDATE courses SET failures = 0 WHERE id = ?", ref.id)
-                # Training that finds too little data saves no model, and need not be repeated until there is more.
-                sql = "UPDATE courses SET trained = ?, backlog = 0 WHERE id = ? AND trained < ?"
-                tx.run(sql, trained_version, ref.id, trained_version)
+            tx.run("UPDATE courses SET leased_until = 0, failures = failures * ? WHERE id = ?", int(failed), ref.id)

@@ -66,7 +66,7 @@ courses = _numbered(
     # something was last removed without a trace; the model's data was read.
     *_columns(BigInteger, "described", "changed", "purged", "trained", default="0"),
     *_columns(BigInteger, "written", "backlog", default="0"),  # records: ever, and since the last training
-    *_columns(BigInteger, "trained_at", "attempted_at", "leased_until", "failures", default="0"),
+    *_columns(BigInteger, "model_format", "trained_at", "attempted_at", "leased_until", "failures", default="0"),
     *_columns(SmallInteger, "opt_in", "has_results", "by_minute", default="0"),
     Index("courses_fingerprint", "fingerprint", unique=True),
 )

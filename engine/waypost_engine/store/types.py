@@ -9,6 +9,9 @@ from msgspec import Struct
 from waypost_engine.events import Timeline
 from waypost_schemas.record import SeenResource
 
+MODEL_FORMAT = 1
+"""Raise it when stored models can no longer be read: every course is then trained again."""
+
 Scope = Literal["ingest", "lms", "admin"]
 """Each includes those before it."""
 

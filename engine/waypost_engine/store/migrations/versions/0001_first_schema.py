@@ -48,6 +48,7 @@ def upgrade() -> None:
         sa.Column("trained", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("written", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("backlog", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("model_format", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("trained_at", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("attempted_at", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("leased_until", sa.BigInteger(), server_default="0", nullable=False),
