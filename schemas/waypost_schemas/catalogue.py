@@ -79,3 +79,11 @@ class ResetRequest(Struct):
 
     course: Iri
     at: datetime | None = None
+
+
+class Pong(Struct):
+    """The answer to a connection test."""
+
+    version: str
+    tenant: str
+    scope: str

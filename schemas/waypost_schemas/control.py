@@ -18,6 +18,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     effect: Literal["pin", "exclude"]
     cluster: int | None = None
     lms_group: Name | None = None
+    since: Annotated[datetime | None, Meta(description="A pin shows until the learner's first visit after this")] = None
 
 
 class Controls(Struct):
@@ -63,7 +64,6 @@ class RenameGroup(Struct, tag="group_name", tag_field="kind"):
 class MarkContacted(Struct, tag="contacted", tag_field="kind"):
     learner: Agent
     contacted: bool = True
-    at: datetime | None = None
 
 
 Change = SetMode | SetRule | SetPrerequisites | SetLinks | RenameGroup | MarkContacted
@@ -74,3 +74,4 @@ class ControlRequest(Struct):
 
     course: Iri
     change: Change | None = None
+    at: datetime | None = None

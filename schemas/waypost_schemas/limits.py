@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
+MAX_REQUESTS_IN_PROGRESS = 256
 MAX_RESOURCES = 20_000
 MAX_MEMBERS = 200_000
 MAX_LIST_LENGTH = 50

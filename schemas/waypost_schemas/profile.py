@@ -8,8 +8,8 @@ from msgspec import Meta, Struct
 from waypost_schemas.agent import Agent
 from waypost_schemas.limits import Iri, Name, Share
 
-HabitName = Literal["doing", "jumping", "cramming", "social"]
-"""Each is a scale: reading to doing, in order to jumping, steady to cramming, solitary to social."""
+HabitName = Literal["doing", "jumping", "cramming", "social", "media"]
+"""Each is a scale: reading to doing, in order to jumping, steady to cramming, solitary to social, text to video."""
 
 
 class Habit(Struct):

@@ -5,6 +5,7 @@ from msgspec import Struct
 MIN_CROWD = 5
 """A reason that speaks of other learners rests on at least this many."""
 
+# Beside every {title} travels the parameter "resource", its id, so that an LMS can use its own name for it.
 WORDING = {
     # Up next
     "pinned": "Your teacher recommends this",

@@ -17,6 +17,7 @@ class LearnerQuery(Struct, kw_only=True):
     at: Annotated[datetime | None, Meta(description="The clock for decay and due dates; by default, now")] = None
     candidates: Annotated[Iris | None, Meta(description="What they may open. Nothing else is shown or named")] = None
     withheld: Annotated[Iris, Meta(description="Resources whose results they may not see yet")] = []
+    withheld_parts: Annotated[Iris, Meta(description="Resources whose total they may see, but not each answer's")] = []
     statements: Annotated[
         list[Raw], Meta(max_length=MAX_PENDING_STATEMENTS, description="xAPI statements to take in first")
     ] = []
@@ -43,6 +44,8 @@ class Recommendations(Struct):
     next: Annotated[list[Item], Meta(description="Not yet opened")]
     review: Annotated[list[Item], Meta(description="Worth going back to")]
     paused: Annotated[bool, Meta(description="The teacher has turned recommendations off")] = False
+    report_only: Annotated[bool, Meta(description="And wants learners to see nothing of Waypost")] = False
+    ratings: Annotated[dict[str, int], Meta(description="Their own ratings of these items, and of `current`")] = {}
 
 
 class Shown(Struct):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from waypost_engine.arrays import Bools, Floats, Ints
-from waypost_engine.events import Timelines
+from waypost_engine.events import WHOLE, Timelines
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import LEARNER_ROLES, Catalogue, Member, Resource
 from waypost_schemas.clock import to_ms
@@ -27,6 +27,7 @@ DOING_TYPES = GRADED_TYPES | {"h5pactivity", "hvp", "h5p", "lesson", "scorm", "l
 SOCIAL_TYPES = frozenset(
     {"forum", "forumng", "chat", "wiki", "ouwiki", "bigbluebuttonbn", "oucollaborate", "ouelluminate", "discussion"}
 )
+MEDIA_TYPES = frozenset({"video", "audio", "media", "videotime", "kalvidres", "panopto", "podcast", "webcast"})
 
 
 class PartOf(Struct, frozen=True):
@@ -87,8 +88,10 @@ class Domain:
         )
         self.doing: Bools = self.graded | self._of_type(DOING_TYPES)
         self.social = self._of_type(SOCIAL_TYPES)
+        self.media = self._of_type(MEDIA_TYPES)
         self.anonymous: Bools = self._column((r.anonymous for r in self.resources), np.bool_)
 
+        self.prerequisites = {r.id: r.prerequisites for r in self.resources if r.prerequisites}
         self.parts = self._parts(seen)
         self.part_index = {(part.resource, part.id): index for index, part in enumerate(self.parts)}
         self.members, self.staff = self._people(self.catalogue.members)
@@ -104,6 +107,30 @@ class Domain:
         mask = np.zeros(len(self), np.bool_)
         mask[self.indices(iris)] = True
         return mask
+
+    def part_of(self, resource: int, part: str) -> int:
+        """The index of a part, or WHOLE."""
+        return self.part_index.get((resource, _part_name(part)), WHOLE)
+
+    def covers(self, seen: SeenResource) -> bool:
+        """Whether a domain that had also seen this would be the same as this one."""
+        if seen.id == self.course:
+            return bool(self.catalogue.title) or seen.title == self.title
+        index = self.index.get(seen.id)
+        if index is None:
+            return False
+        if seen.part:
+            part = self.part_of(index, seen.part)
+            return part != WHOLE and (
+                self._learned_part(index, seen) == self.parts[part]
+                or any(given.id == seen.part for given in self.resources[index].parts)
+            )
+        given = self.catalogue.resources[index] if index < len(self.catalogue.resources) else Resource(seen.id)
+        return _with_learned(given, seen) == self.resources[index]
+
+    def named(self, resource: int) -> dict[str, str | int]:
+        """The parameters of a reason that names this resource."""
+        return {"title": self.titles[resource], "resource": self.ids[resource]}
 
     def due_for(self, learner: str) -> Ints:
         """The learner's own deadlines. Work that was due before they enrolled has none."""
@@ -130,14 +157,16 @@ class Domain:
         return np.array([name.lower() in names for name in self.type_names], np.bool_)[self.types]
 
     def _parts(self, seen: list[SeenResource]) -> list[PartOf]:
-        parts = {
-            (index, entry.part): PartOf(index, entry.part, entry.title, "")
-            for entry in seen
-            if entry.part and (index := self.index.get(entry.id)) is not None
-        }
+        learned = (self._learned_part(self.index[e.id], e) for e in seen if e.part and e.id in self.index)
+        parts = {(part.resource, part.id): part for part in learned}
         for index, resource in enumerate(self.resources):
             parts.update({(index, part.id): PartOf(index, part.id, part.title, part.text) for part in resource.parts})
         return sorted(parts.values(), key=lambda part: (part.resource, _natural(part.id)))
+
+    @staticmethod
+    def _learned_part(resource: int, seen: SeenResource) -> PartOf:
+        name = _part_name(seen.part)
+        return PartOf(resource, name, seen.title if name == seen.part else "", "")
 
     def _people(self, declared: list[Member] | None) -> tuple[dict[str, Enrolment] | None, frozenset[str]]:
         if declared is None:
@@ -167,6 +196,12 @@ def _with_learned(resource: Resource, seen: SeenResource | None) -> Resource:
     if seen is None or (resource.type and resource.title):
         return resource
     return replace(resource, type=resource.type or seen.type, title=resource.title or seen.title)
+
+
+def _part_name(part: str) -> str:
+    """A forum gains discussions and posts all day. They are one part each, or each would make a new domain."""
+    kind = part.partition(":")[0]
+    return kind if kind in ("discussion", "post") else part
 
 
 def _natural(iri: str) -> tuple[list[tuple[int, str]], str]:

@@ -10,6 +10,7 @@ from waypost_schemas.record import Action
 _JUDGED = action_table(Action.ANSWERED, Action.COMPLETED, Action.SCORED, Action.PASSED, Action.FAILED, Action.SUBMITTED)
 _VERDICT = action_table(Action.PASSED, Action.FAILED)
 _HANDED_IN = action_table(Action.SUBMITTED, Action.COMPLETED, Action.SCORED, Action.PASSED, Action.FAILED)
+_MARKING = action_table(Action.SCORED, Action.PASSED, Action.FAILED, Action.UNCOMPLETED)
 _ROUNDING = 1e-6
 
 
@@ -48,15 +49,16 @@ def final_result(timeline: Timeline) -> bool | None:
     return bool(verdicts[-1] == Action.PASSED) if len(verdicts) else None
 
 
-def withhold(timeline: Timeline, resources: Ints) -> Timeline:
-    """The timeline as it would be had those resources never been marked."""
-    if not len(resources):
+def withhold(timeline: Timeline, resources: Ints, parts_of: Ints) -> Timeline:
+    """The timeline as it would be had those resources, and the parts of those others, never been marked."""
+    if not len(resources) and not len(parts_of):
         return timeline
-    hidden = np.isin(timeline["resource"], resources) & (timeline["action"] != Action.RATED)
-    # Completion may be awarded for a pass alone, so beside a hand-in it would give the result away.
-    marking = action_table(Action.SCORED, Action.PASSED, Action.FAILED, Action.UNCOMPLETED)[timeline["action"]]
-    marking |= (timeline["action"] == Action.COMPLETED) & ~is_result(timeline)
-    keep = ~(hidden & marking)
+    resource, action = timeline["resource"], timeline["action"]
+    hidden = np.isin(resource, resources) | (np.isin(resource, parts_of) & (timeline["part"] != WHOLE))
+    hidden &= action != Action.RATED
+    # Completion can be awarded for a pass alone, which would give the result away. The end of an attempt cannot.
+    ends_attempt = np.isin(timeline["time"], timeline["time"][action == Action.ANSWERED]) | ~np.isnan(timeline["score"])
+    keep = ~(hidden & (_MARKING[action] | ((action == Action.COMPLETED) & ~ends_attempt)))
     blanked = timeline.compress(keep)
     blanked["score"][hidden[keep]] = np.nan
     blanked["success"][hidden[keep]] = UNKNOWN
