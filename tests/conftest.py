@@ -23,3 +23,15 @@ def data_dir():
     if not DATA_DIR.is_dir():
         pytest.skip("needs the outside data: set WAYPOST_DATA_DIR")
     return DATA_DIR
+
+
+@pytest.fixture
+def room(tmp_path):
+    """The small course of tests/classroom.py, declared, with nobody in it yet."""
+    from tests.classroom import Classroom
+    from waypost_engine.store import Store
+
+    with Store.open(f"sqlite:///{tmp_path}/room.db") as store:
+        classroom = Classroom(store)
+        classroom.declare()
+        yield classroom

@@ -1,0 +1,128 @@
+"""The engine as its callers see it: one method for each thing that can be asked or told, within a tenant."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TypeVar
+
+import msgspec
+
+from waypost_engine import decisions
+from waypost_engine.cache import DEFAULT_CACHE_RECORDS, CourseCache
+from waypost_engine.domain import Domain
+from waypost_engine.learner.profile import profile
+from waypost_engine.state import CourseState
+from waypost_engine.store import Store
+from waypost_engine.store.types import CourseRef, Impression, Kind
+from waypost_schemas.agent import learner_key
+from waypost_schemas.catalogue import Catalogue, ClosedRun, ResetRequest, Resource
+from waypost_schemas.clock import from_ms, now, to_ms
+from waypost_schemas.control import ControlRequest, Controls, MarkContacted
+from waypost_schemas.errors import NotFound
+from waypost_schemas.profile import CorrectionRequest, FeedbackRequest, LearnerSettings, Profile
+from waypost_schemas.recommendation import Impressions, LearnerQuery, RecommendationRequest, Recommendations
+
+T = TypeVar("T")
+
+
+def moment(at: datetime | None) -> int:
+    """A request's clock. This is the only place where serving reads the wall clock."""
+    return now() if at is None else to_ms(at)
+
+
+class Engine:
+    """Safe to use from many threads, and beside other processes on the same database."""
+
+    def __init__(self, store: Store, cache_records: int = DEFAULT_CACHE_RECORDS) -> None:
+        self.store = store
+        self._cache = CourseCache(store, cache_records)
+
+    def find(self, tenant: str, course: str) -> CourseRef:
+        if (ref := self.store.courses.find(tenant, course)) is None:
+            raise NotFound("this course has no catalogue and no statements yet")
+        return ref
+
+    @contextmanager
+    def course(self, tenant: str, course: str) -> Iterator[CourseState]:
+        """The course's current state, for this thread alone until the block ends."""
+        with self._cache.use(self.find(tenant, course)) as state:
+            yield state
+
+    def put_catalogue(self, tenant: str, catalogue: Catalogue) -> None:
+        decisions.check_catalogue(catalogue)
+        self.store.courses.put_catalogue(tenant, catalogue)
+
+    def recommend(self, tenant: str, request: RecommendationRequest) -> Recommendations:
+        with self._course_or_blank(tenant, request) as state:
+            return state.recommend(request, moment(request.at))
+
+    def profile(self, tenant: str, query: LearnerQuery) -> Profile:
+        with self._course_or_blank(tenant, query) as state:
+            return profile(state.learner(query, moment(query.at)))
+
+    def feedback(self, tenant: str, request: FeedbackRequest) -> None:
+        self._settle(tenant, request, lambda settings, at: decisions.with_feedback(settings, request, at))
+
+    def correct(self, tenant: str, request: CorrectionRequest) -> None:
+        self._settle(tenant, request, lambda settings, at: decisions.with_correction(settings, request, at))
+
+    def note_impressions(self, tenant: str, request: Impressions) -> None:
+        shown = [Impression(learner_key(s.learner), s.resource, s.reason_code, to_ms(s.at)) for s in request.shown]
+        if ref := self.store.courses.find(tenant, request.course):
+            self.store.impressions.add(ref, shown)
+
+    def control(self, tenant: str, request: ControlRequest) -> Controls:
+        ref, change, at = self.find(tenant, request.course), request.change, moment(request.at)
+        if isinstance(change, MarkContacted):
+            mark = msgspec.json.encode(at) if change.contacted else None
+            self.store.documents.update(ref, Kind.CONTACTED, lambda _: mark, learner_key(change.learner))
+        elif change is not None:
+            with self._cache.use(ref) as state:
+                declared = state.domain.prerequisites
+            self._edit(
+                ref, Kind.CONTROLS, Controls, lambda old: decisions.controlled(old, change, declared, from_ms(at))
+            )
+        with self._cache.use(ref) as state:
+            return state.controls
+
+    def reset(self, tenant: str, request: ResetRequest) -> None:
+        """Close the course's run. Its records then teach the next run, and belong to none of its learners."""
+        ref, until = self.store.courses.find(tenant, request.course), moment(request.at)
+        if ref is None:
+            return
+        body = self.store.documents.get(ref, Kind.CATALOGUE)
+        closed = ClosedRun(until, msgspec.json.decode(body, type=Catalogue) if body else None)
+        self._edit(
+            ref, Kind.RUNS, list[ClosedRun], lambda runs: runs if runs and runs[-1].until >= until else [*runs, closed]
+        )
+
+    def delete(self, tenant: str, course: str) -> None:
+        if ref := self.store.courses.find(tenant, course):
+            self.store.courses.delete(ref)
+
+    @contextmanager
+    def _course_or_blank(self, tenant: str, query: LearnerQuery) -> Iterator[CourseState]:
+        """A course that Waypost has not heard of consists of the caller's candidates, in their order."""
+        if ref := self.store.courses.find(tenant, query.course):
+            with self._cache.use(ref) as state:
+                yield state
+        else:
+            resources = [Resource(iri) for iri in dict.fromkeys(query.candidates or ())]
+            yield CourseState(Domain(query.course, Catalogue(query.course, resources)), {})
+
+    def _settle(
+        self,
+        tenant: str,
+        request: FeedbackRequest | CorrectionRequest,
+        change: Callable[[LearnerSettings, datetime], LearnerSettings],
+    ) -> None:
+        ref, learner = self.find(tenant, request.course), learner_key(request.learner)
+        if not self.store.privacy.excluded(ref, [learner]):
+            at = from_ms(moment(request.at))
+            self._edit(ref, Kind.SETTINGS, LearnerSettings, lambda settings: change(settings, at), learner)
+
+    def _edit(self, ref: CourseRef, kind: Kind, shape: type[T], change: Callable[[T], T], learner: str = "") -> None:
+        def edited(body: bytes | None) -> bytes:
+            return msgspec.json.encode(change(shape() if body is None else msgspec.json.decode(body, type=shape)))
+
+        self.store.documents.update(ref, kind, edited, learner)

@@ -1,0 +1,188 @@
+import random
+
+import msgspec
+import pytest
+
+from tests.classroom import COURSE, IDS, SITE, START, Classroom, agent, catalogue, names, statement, void
+from waypost_engine import training
+from waypost_engine.model import decode_model
+from waypost_engine.service import Engine
+from waypost_engine.store import Kind, Store
+from waypost_schemas.agent import Agent, learner_key
+from waypost_schemas.catalogue import Catalogue
+from waypost_schemas.clock import DAY, HOUR
+from waypost_schemas.errors import Invalid, NotFound
+
+BACKWARDS = ["essay", "forum", "metals", "acids", "light", "cells"]
+
+
+def another_process(room):
+    other = Classroom(room.store, room.tenant)
+    other.now = room.now
+    return other
+
+
+def work_backwards(room, learners=range(100, 130)):
+    """Each on a day of their own, against the course's order."""
+    sent = [
+        statement(learner, "experienced", IDS[name], room.now + day * DAY + step * 60_000)
+        for day, learner in enumerate(learners)
+        for step, name in enumerate(BACKWARDS)
+    ]
+    room.send(*sent)
+    room.now += (len(learners) + 1) * DAY
+
+
+def key(learner):
+    return learner_key(msgspec.convert(agent(learner), Agent))
+
+
+@pytest.mark.parametrize("declared", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_any_order_of_arrival_ends_as_a_rebuild_does(tmp_path, seed, declared):
+    chance = random.Random(seed)
+    sent = [
+        statement(chance.randrange(9), verb, IDS[name], START + chance.randrange(40) * HOUR, **result)
+        for name in chance.choices(list(IDS), k=70)
+        for verb, result in [
+            ("completed", {"score": {"scaled": chance.random()}}) if "quiz" in name else ("experienced", {})
+        ]
+    ]
+    sent += [void(each) for each in chance.sample(sent, 10)]
+    with Store.open(f"sqlite:///{tmp_path}/both.db") as store:
+        live, rebuilt = Classroom(store, "live"), Classroom(store, "rebuilt")
+        live.now = rebuilt.now = START + 2 * DAY
+        if declared:
+            live.declare()
+            rebuilt.declare()
+        rebuilt.send(*sent)
+        for each in chance.sample(sent, len(sent)):
+            live.send(each)
+            live.ask(0)
+        for learner in range(10):
+            assert live.ask(learner) == rebuilt.ask(learner)
+            assert live.profile(learner) == rebuilt.profile(learner)
+
+
+def test_a_statement_shows_in_another_process_at_once(room):
+    other = another_process(room)
+    assert "cells" in names(other.ask(1).next)
+    room.view(1, "cells")
+    assert "cells" not in names(other.ask(1).next)
+
+
+def test_the_domain_is_learned_from_statements(room):
+    bare = Classroom(room.store, "bare")
+    bare.view(1, "acids", "cells")
+    bare.view(2, "cells")
+    assert [(item.id, item.type) for item in bare.ask(2).next] == [(IDS["acids"], "page")]
+
+
+def test_an_unknown_course_is_its_candidates(room):
+    stranger = Classroom(room.store, "stranger")
+    assert stranger.ask(1).next == []
+    assert names(stranger.ask(1, candidates=["acids", "cells"]).next) == ["acids", "cells"]
+    with pytest.raises(NotFound):
+        stranger.control("mode", mode="paused")
+
+
+def test_staff_leave_no_trace(room):
+    room.declare(
+        members=[{"learner": agent(n), "role": "editingteacher"} for n in range(10, 20)] + [{"learner": agent(1)}]
+    )
+    before = room.ask(1)
+    for teacher in range(10, 20):
+        room.view(teacher, "essay")
+    assert room.ask(1) == before
+    assert training.load_history(room.store, room.ref).current().run().timelines == {}
+
+
+def test_a_running_server_picks_up_a_new_model_that_names_nobody(room):
+    work_backwards(room)
+    room.view(1, "essay", "forum", "metals")
+    room.ask(1)
+    trained = training.train_course(room.store, room.ref)
+    with room.engine.course("default", COURSE) as state:
+        assert state.model.trained_at == trained.trained_at
+    assert names(room.ask(1).next)[0] == "acids"
+    assert key(100).encode() not in room.store.documents.get(room.ref, Kind.MODEL)
+    assert room.store.courses.stale() == []
+
+
+@pytest.mark.parametrize("learners", [0, 1, 5])
+def test_too_little_data_is_no_error(room, learners):
+    for learner in range(learners):
+        room.view(learner, "cells", "light")
+    training.train_course(room.store, room.ref)
+    assert names(room.ask(99).next)[0] == "cells"
+
+
+def test_training_is_seeded(room):
+    work_backwards(room)
+    run = training.load_history(room.store, room.ref).current().run()
+    assert training.fit_course(run)[0].encode() == training.fit_course(run)[0].encode()
+
+
+def test_a_failed_training_leaves_the_last_model(room, monkeypatch):
+    training.train_course(room.store, room.ref)
+    before = room.store.documents.get(room.ref, Kind.MODEL)
+    room.view(1, "cells")
+    monkeypatch.setattr(training, "fit_mastery", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        training.train_course(room.store, room.ref)
+    assert room.store.documents.get(room.ref, Kind.MODEL) == before
+
+
+def test_a_model_of_another_format_counts_as_none():
+    assert decode_model(msgspec.msgpack.encode({"format": 0, "ranker": "anything"})) is None
+
+
+def test_a_reset_clears_the_work_and_keeps_what_it_taught(room):
+    work_backwards(room)
+    room.attempt(100, "bioquiz", 0)
+    room.reset()
+    assert room.ask(100).review == []
+    assert len(room.ask(100).next) == len(IDS)
+    training.train_course(room.store, room.ref)
+    assert names(room.ask(1).next)[0] == "essay"
+
+
+def test_a_copy_starts_from_the_original_without_its_learners(room):
+    work_backwards(room)
+    training.train_course(room.store, room.ref)
+    copy = f"{SITE}/course/view.php?id=3"
+    resources = [each | {"id": each["id"] + "00", "copied_from": each["id"]} for each in catalogue()["resources"]]
+    room.engine.put_catalogue(
+        "default", msgspec.convert({"course": copy, "resources": resources, "copied_from": COURSE}, Catalogue)
+    )
+    training.train_course(room.store, room.engine.find("default", copy))
+    listed = room.ask(100, course=copy).next
+    assert (listed[0].id, len(listed)) == (IDS["essay"] + "00", len(IDS))
+
+
+def test_opting_out_and_erasure_reach_a_warm_cache(room):
+    room.view(1, "cells")
+    room.view(2, "cells")
+    room.feedback(2, "light", "dismissed")
+    assert "cells" not in names(room.ask(1).next)
+    room.store.privacy.set_consent("default", key(1), False)
+    room.store.privacy.erase("default", key(2), until=room.now)
+    assert len(room.ask(1).next) == len(room.ask(2).next) == len(IDS)
+
+
+def test_a_full_cache_drops_a_course_and_loads_it_again(room):
+    other = Classroom(room.store, "other")
+    other.engine = room.engine = Engine(room.store, cache_records=1)
+    other.declare()
+    room.view(1, "cells")
+    with room.engine.course("default", COURSE) as first:
+        pass
+    assert "cells" in names(other.ask(1).next)
+    with room.engine.course("default", COURSE) as second:
+        assert second is not first
+    assert "cells" not in names(room.ask(1).next)
+
+
+def test_a_catalogue_with_a_repeated_resource_is_refused(room):
+    with pytest.raises(Invalid, match="more than once"):
+        room.declare(changes={"light": {"id": IDS["cells"]}})
