@@ -1,0 +1,1 @@
+"""A simulated course to try Waypost on."""
