@@ -46,12 +46,12 @@ def main():
     bkt.fit(*arrays(train[:10]), skill_count)  # compiles
     parameters, seconds = timed(lambda: bkt.fit(*arrays(train), skill_count))
     report("Waypost", test.correct, bkt.trace(parameters, *arrays(test))[0], seconds)
-    for forgets in (False, True):
-        model = Model(seed=0, num_fits=1, parallel=False)
+    for starts, forgets in ((1, False), (5, False), (5, True)):
+        model = Model(seed=0, num_fits=starts, parallel=False)
         _, seconds = timed(lambda m=model, f=forgets: m.fit(data=train.astype({"skill_name": str}), forgets=f))
         predicted = model.predict(data=test.astype({"skill_name": str}))
         report(
-            f"pyBKT, one start, forgets={forgets}",
+            f"pyBKT, starts={starts}, forgets={forgets}",
             predicted.correct,
             predicted.correct_predictions.fillna(0.5),
             seconds,

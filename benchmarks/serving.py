@@ -78,9 +78,7 @@ def measure(learners, resource_count, requests, home):
     empty = statistics.median(times["empty route"])
     for name, taken in times.items():
         median, tail = np.percentile(taken, [50, 95])
-        print(
-            f"  {name:15} median {median:6.2f} ms  p95 {tail:6.2f} ms  {median / empty:5.1f} x empty"
-        )
+        print(f"  {name:15} median {median:6.2f} ms  p95 {tail:6.2f} ms  {median / empty:5.1f} x empty")
 
 
 def main():

@@ -135,8 +135,10 @@ class Classroom:
             sent.append(statement(learner, "completed", IDS[quiz], self.now, score={"scaled": score}))
         return self.send(*sent)
 
-    def _request(self, kind, learner=None, **fields):
-        return msgspec.convert({"course": COURSE, "learner": agent(learner), "at": iso(self.now)} | _iris(fields), kind)
+    def _request(self, shape, learner=None, **fields):
+        return msgspec.convert(
+            {"course": COURSE, "learner": agent(learner), "at": iso(self.now)} | _iris(fields), shape
+        )
 
     def ask(self, learner, **fields):
         return self.engine.recommend(

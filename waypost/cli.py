@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from waypost.commands import aside, block, consume, database, demo, doctor, erase, evaluate, export, importing, key, serve, train
+from waypost.commands import (
+    aside,
+    block,
+    consume,
+    database,
+    demo,
+    doctor,
+    erase,
+    evaluate,
+    export,
+    importing,
+    key,
+    serve,
+    train,
+)
 from waypost_schemas.errors import WaypostError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

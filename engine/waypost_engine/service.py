@@ -18,7 +18,8 @@ from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun, ResetRequest, Resource
 from waypost_schemas.clock import from_ms, now, to_ms
 from waypost_schemas.control import ControlRequest, Controls, MarkContacted
-from waypost_schemas.errors import NotFound
+from waypost_schemas.errors import Invalid, NotFound
+from waypost_schemas.limits import YEARS
 from waypost_schemas.profile import CorrectionRequest, FeedbackRequest, LearnerSettings, Profile
 from waypost_schemas.recommendation import Impressions, LearnerQuery, RecommendationRequest, Recommendations
 
@@ -27,6 +28,8 @@ T = TypeVar("T")
 
 def moment(at: datetime | None) -> int:
     """A request's clock. This is the only place where serving reads the wall clock."""
+    if at and at.year not in YEARS:
+        raise Invalid(f"`at` must lie in the years {YEARS[0]} to {YEARS[-1]}")
     return now() if at is None else to_ms(at)
 
 
@@ -67,7 +70,7 @@ class Engine:
         self._settle(tenant, request, lambda settings, at: decisions.with_correction(settings, request, at))
 
     def note_impressions(self, tenant: str, request: Impressions) -> None:
-        shown = [Impression(learner_key(s.learner), s.resource, s.reason_code, to_ms(s.at)) for s in request.shown]
+        shown = [Impression(learner_key(s.learner), s.resource, s.reason_code, moment(s.at)) for s in request.shown]
         if ref := self.store.courses.find(tenant, request.course):
             self.store.impressions.add(ref, shown)
 

@@ -1,12 +1,12 @@
 """Builds the HTTP application."""
 
+import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
 from litestar import Litestar
-from litestar.concurrency import set_asyncio_executor
 from litestar.datastructures import State
 from litestar.types import ControllerRouterHandler
 
@@ -36,6 +36,10 @@ class _TypedRequest(Request):
             raise Invalid("the JSON is nested too deeply") from None
 
 
+async def _widen_thread_pool() -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+
+
 def create_app(engine: Engine | None, pages: Sequence[ControllerRouterHandler] = (), **state: object) -> Litestar:
     """Without an engine, it can describe the API but not serve it."""
     traffic = Traffic()
@@ -49,7 +53,7 @@ def create_app(engine: Engine | None, pages: Sequence[ControllerRouterHandler] =
         exception_handlers={Exception: problem},
         logging_config=None,
         openapi_config=None,
-        on_startup=[lambda: set_asyncio_executor(ThreadPoolExecutor(_THREADS))],
+        on_startup=[_widen_thread_pool],
     )
     app.asgi_handler = traffic.watch(app.asgi_handler)
     return app

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from waypost_schemas.agent import Agent
-from waypost_schemas.limits import Iri, Iris, Name
+from waypost_schemas.limits import Iri, Iris, Name, ShortName
 
 Mode = Literal["on", "paused", "report_only"]
 
@@ -58,7 +58,7 @@ class RenameGroup(Struct, tag="group_name", tag_field="kind"):
     """An empty name goes back to the generated one."""
 
     cluster: int
-    name: Annotated[Name, Meta(max_length=200)]
+    name: ShortName
 
 
 class MarkContacted(Struct, tag="contacted", tag_field="kind"):

@@ -11,6 +11,7 @@ MAX_MEMBERS = 200_000
 MAX_LIST_LENGTH = 50
 MAX_PENDING_STATEMENTS = 1_000
 MAX_IRI_LENGTH = 2_048
+YEARS = range(1900, 3000)
 
 # No database takes a NUL in text.
 _NO_NUL = r"^[^\x00]*$"
@@ -18,5 +19,6 @@ _NO_NUL = r"^[^\x00]*$"
 Iri = Annotated[str, Meta(min_length=1, max_length=MAX_IRI_LENGTH, pattern=_NO_NUL)]
 Iris = Annotated[list[Iri], Meta(max_length=MAX_RESOURCES)]
 Name = Annotated[str, Meta(max_length=2_000, pattern=_NO_NUL)]
+ShortName = Annotated[str, Meta(max_length=200, pattern=_NO_NUL)]
 Text = Annotated[str, Meta(max_length=50_000)]
 Share = Annotated[float, Meta(ge=0, le=1)]

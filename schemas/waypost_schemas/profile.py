@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from waypost_schemas.agent import Agent
-from waypost_schemas.limits import Iri, Name, Share
+from waypost_schemas.limits import Iri, Name, Share, ShortName
 
 HabitName = Literal["doing", "jumping", "cramming", "social", "media"]
 """Each is a scale: reading to doing, in order to jumping, steady to cramming, solitary to social, text to video."""
@@ -78,7 +78,7 @@ class FeedbackRequest(Struct):
     kind: Literal["dismissed", "known", "rating"]
     rating: Annotated[int, Meta(ge=1, le=5)] | None = None
     undo: bool = False
-    reason_code: Annotated[Name, Meta(max_length=64, description="The reason it was recommended with")] = ""
+    reason_code: Annotated[ShortName, Meta(description="The reason it was recommended with")] = ""
     at: datetime | None = None
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Raw, Struct
 
 from waypost_schemas.agent import Agent
-from waypost_schemas.limits import MAX_LIST_LENGTH, MAX_PENDING_STATEMENTS, Iri, Iris, Name
+from waypost_schemas.limits import MAX_LIST_LENGTH, MAX_PENDING_STATEMENTS, Iri, Iris, ShortName
 
 
 class LearnerQuery(Struct, kw_only=True):
@@ -51,7 +51,7 @@ class Recommendations(Struct):
 class Shown(Struct):
     learner: Agent
     resource: Iri
-    reason_code: Annotated[Name, Meta(max_length=64)]
+    reason_code: ShortName
     at: datetime
 
 

@@ -69,7 +69,7 @@ def test_pending_statements_are_taken_in_first_and_a_bad_one_costs_nothing(clien
     failed = statement("learner-4711", "completed", IDS["bioquiz"], START, score={"scaled": 0.1})
     answer = client.post("/v1/recommendations", json=QUERY | {"statements": [{"actor": 3}, failed]}).json()
     assert [item["id"] for item in answer["review"]] == [IDS["cells"], IDS["light"], IDS["bioquiz"]]
-    assert room.store.aside.count() == 1
+    assert room.store.aside.count("default") == 1
     description = describe(client.app)
     jsonschema.validate(answer, description | {"$ref": "#/components/schemas/Recommendations"})
 

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from litestar import get, post, put
+from litestar.params import JSONBody
 
 from waypost_api.context import Request, engine_of, key_of, tenant_of
 from waypost_schemas.catalogue import Catalogue, CourseRequest, Pong, ResetRequest
@@ -18,25 +19,25 @@ async def ping(request: Request) -> Pong:
 
 
 @put("/v1/catalogue", status_code=204, sync_to_thread=True, opt=_LMS)
-def catalogue(request: Request, data: Catalogue) -> None:
+def catalogue(request: Request, data: JSONBody[Catalogue]) -> None:
     """Replace a course's catalogue."""
     engine_of(request).put_catalogue(tenant_of(request), data)
 
 
 @post("/v1/controls", status_code=200, sync_to_thread=True, opt=_LMS)
-def controls(request: Request, data: ControlRequest) -> Controls:
+def controls(request: Request, data: JSONBody[ControlRequest]) -> Controls:
     """Read or change what the teacher has decided. A change holds from the next request."""
     return engine_of(request).control(tenant_of(request), data)
 
 
 @post("/v1/courses/reset", status_code=204, sync_to_thread=True, opt=_LMS)
-def reset(request: Request, data: ResetRequest) -> None:
+def reset(request: Request, data: JSONBody[ResetRequest]) -> None:
     """Close the course's run. The next one starts with no learners' work, and learns from this one."""
     engine_of(request).reset(tenant_of(request), data)
 
 
 @post("/v1/courses/delete", status_code=204, sync_to_thread=True, opt=_LMS)
-def delete(request: Request, data: CourseRequest) -> None:
+def delete(request: Request, data: JSONBody[CourseRequest]) -> None:
     """Delete a course with all its records, settings and models."""
     engine_of(request).delete(tenant_of(request), data.course)
 
