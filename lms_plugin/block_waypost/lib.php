@@ -48,3 +48,12 @@ function block_waypost_extend_navigation_course(navigation_node $navigation, std
         );
     }
 }
+
+/**
+ * Adds the connection to the site's status report.
+ *
+ * @return \core\check\check[]
+ */
+function block_waypost_status_checks(): array {
+    return [new \block_waypost\check\connection()];
+}

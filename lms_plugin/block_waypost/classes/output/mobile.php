@@ -46,10 +46,10 @@ class mobile {
      * @return array
      */
     public static function course_tab(array $args): array {
-        global $OUTPUT;
+        global $PAGE;
 
         $viewer = viewer::admit((int) $args['courseid']);
-        $panel = (new panel($viewer))->export_for_template($OUTPUT);
+        $panel = (new panel($viewer))->export_for_template($PAGE->get_renderer('core'));
         $panel['shown'] = array_map(
             fn(array $item) => ['cmid' => $item['cmid'], 'reason' => $item['reasoncode']],
             array_merge(...array_column($panel['lists'], 'items')),
@@ -64,10 +64,10 @@ class mobile {
      * @return array
      */
     public static function learning(array $args): array {
-        global $OUTPUT;
+        global $PAGE;
 
         $viewer = viewer::admit((int) $args['courseid']);
-        return self::content('learning', $viewer, (new learning($viewer))->export_for_template($OUTPUT));
+        return self::content('learning', $viewer, (new learning($viewer))->export_for_template($PAGE->get_renderer('core')));
     }
 
     /**

@@ -60,7 +60,6 @@ class panel implements renderable, templatable {
                 $lists[] = [
                     'list' => $list,
                     'title' => get_string("list_$list", 'block_waypost'),
-                    'first' => !$lists,
                     'items' => array_map(fn(array $item) => $item + ['stars' => self::stars($item['rating'])], $items),
                 ];
             }
@@ -71,6 +70,7 @@ class panel implements renderable, templatable {
             'lists' => $lists,
             'haslists' => (bool) $lists,
             'fallback' => $advice->is_fallback(),
+            'paused' => !$this->cmid && $advice->is_paused(),
             'interactive' => $interactive,
             'learningurl' => viewer::learning_url($this->viewer->course->id)->out(false),
             'current' => $rating === null ? false : ['cmid' => $this->cmid, 'rating' => $rating, 'stars' => self::stars($rating)],

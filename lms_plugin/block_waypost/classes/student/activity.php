@@ -16,8 +16,8 @@
 
 namespace block_waypost\student;
 
+use block_waypost\local\catalogue;
 use cm_info;
-use context;
 use core_component;
 use renderer_base;
 
@@ -36,19 +36,7 @@ class activity {
      * @return string
      */
     public static function name(cm_info $cm): string {
-        return self::plain($cm->name, $cm->context);
-    }
-
-    /**
-     * A name that a teacher typed, with filters applied, as plain text.
-     *
-     * @param string $text
-     * @param context $context
-     * @return string
-     */
-    public static function plain(string $text, context $context): string {
-        $html = format_string($text, true, ['context' => $context]);
-        return html_entity_decode(strip_tags($html), ENT_QUOTES | ENT_HTML5);
+        return catalogue::name($cm->name, $cm->context);
     }
 
     /**
@@ -68,7 +56,7 @@ class activity {
             $title = $DB->get_field('book_chapters', 'title', ['id' => $chapterid, 'bookid' => $cm->instance, 'hidden' => 0]);
             if ($title !== false) {
                 $url->param('chapterid', $chapterid);
-                $chapter = self::plain($title, $cm->context);
+                $chapter = get_string('list_chapter', 'block_waypost', catalogue::name($title, $cm->context));
             }
         }
         $icon = $cm->get_icon_url($output);

@@ -98,6 +98,15 @@ class advice {
     }
 
     /**
+     * Whether to tell the learner that the teacher has paused recommendations. A course with the report alone has none to miss.
+     *
+     * @return bool
+     */
+    public function is_paused(): bool {
+        return !empty($this->answer['paused']) && empty($this->answer['report_only']);
+    }
+
+    /**
      * The learner's rating of the activity that they are on.
      *
      * @return int|null Zero if they have given none; null if it cannot be rated now.

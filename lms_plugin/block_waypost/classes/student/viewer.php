@@ -17,6 +17,7 @@
 namespace block_waypost\student;
 
 use block_waypost\local\backend;
+use block_waypost\local\backend_exception;
 use block_waypost\local\consent;
 use block_waypost\local\course;
 use context_course;
@@ -123,6 +124,11 @@ class viewer {
      * @return array
      */
     public function ask(string $path, array $body): array {
+        global $OUTPUT, $PAGE;
+
+        // Asking closes the session, which rendering the first template would write to (it sets up the navigation).
+        $PAGE->initialise_theme_and_output();
+        $PAGE->requires->get_config_for_javascript($PAGE, $OUTPUT);
         return backend::ask($this->course->id, $this->userid, $path, $body);
     }
 
@@ -140,7 +146,7 @@ class viewer {
         }
         try {
             $this->ask($path, $body);
-        } catch (\block_waypost\local\backend_exception) {
+        } catch (backend_exception) {
             throw new moodle_exception('student_notsaved', 'block_waypost');
         }
     }
