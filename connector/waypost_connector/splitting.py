@@ -112,8 +112,9 @@ def _whole_objects(text: bytes) -> tuple[list[Raw], int]:
     while depth > 0 and (opening := text.rfind(b"{", 0, end)) >= 0:
         depth += text.count(b"}", opening, end) - 1
         end = opening
+    end = text.rfind(b"}", 0, end) + 1
     try:
-        return _decode_array(b"[%s]" % text[:end].rstrip(b", \t\r\n")), end
+        return _decode_array(b"[%s]" % text[:end]), end
     except UNREADABLE:
         return [], 0
 

@@ -1,15 +1,18 @@
 """What the sources that Waypost reads by itself have in common: they run until told to stop, and outlast failures."""
 
+import contextlib
 import logging
 import random
 from collections.abc import Iterator
 from threading import Event
 from typing import Protocol
 
-from msgspec import Struct
+import msgspec
 
+from waypost_schemas import clock
 from waypost_schemas.errors import WaypostError
 from waypost_schemas.record import Sink
+from waypost_schemas.source import STATUS_PREFIX, SourceStatus
 
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 60.0
@@ -25,18 +28,41 @@ class SourceError(WaypostError):
         self.advice, self.retry_after = advice, retry_after
 
 
-class Status(Struct):
-    lag_seconds: float | None = None
-    lag_messages: int | None = None
-    error: str = ""
+class Notes(Protocol):
+    """Small named values in the database, shared by every process."""
+
+    def get(self, tenant: str, name: str) -> bytes | None: ...
+    def put(self, tenant: str, name: str, body: bytes) -> None: ...
 
 
-class Ledger(Protocol):
-    """What a source keeps in the database beside its records."""
+class Ledger:
+    """What one source keeps beside its records: its cursors, and its status for the metrics and the doctor."""
 
-    def cursor(self, name: str) -> str | None: ...
-    def save_cursor(self, name: str, text: str) -> None: ...
-    def report(self, status: Status) -> None: ...
+    def __init__(self, notes: Notes, tenant: str, name: str) -> None:
+        self._notes, self._tenant, self._name = notes, tenant, name
+
+    def cursor(self, name: str) -> int:
+        return int(self._notes.get(self._tenant, name) or 0)
+
+    def save_cursor(self, name: str, time: int) -> None:
+        self._notes.put(self._tenant, name, b"%d" % time)
+
+    def report(self, lag_seconds: float, lag_messages: int | None = None) -> None:
+        self._put(SourceStatus(self._name, self._tenant, lag_messages, lag_seconds, clock.now()))
+
+    def report_failure(self, error: Exception) -> None:
+        """Another library's message may quote a statement, so only its type is told."""
+        is_ours = isinstance(error, WaypostError)
+        problem = str(error) if is_ours else f"unexpected {type(error).__name__}"
+        details = {"source": self._name, "problem": problem}
+        log.warning("source failed", extra=details, exc_info=None if is_ours else error)
+        with contextlib.suppress(Exception):  # the trouble may be the database itself, and the source must go on
+            last = self._notes.get(self._tenant, STATUS_PREFIX + self._name)
+            status = msgspec.json.decode(last, type=SourceStatus) if last else SourceStatus(self._name, self._tenant)
+            self._put(msgspec.structs.replace(status, failing=True, problem=problem))
+
+    def _put(self, status: SourceStatus) -> None:
+        self._notes.put(self._tenant, STATUS_PREFIX + self._name, msgspec.json.encode(status))
 
 
 class Source(Protocol):
@@ -58,15 +84,7 @@ def keep_following(source: Source, sink: Sink, ledger: Ledger, stop: Event) -> N
             for _ in source.follow(sink, ledger, stop):
                 pause = FIRST_PAUSE
         except Exception as error:
-            report_failure(source.name, ledger, error)
+            ledger.report_failure(error)
             asked = error.retry_after if isinstance(error, SourceError) else 0
             stop.wait(max(asked, pause * random.uniform(0.5, 1)))
             pause = min(2 * pause, LONGEST_PAUSE)
-
-
-def report_failure(name: str, ledger: Ledger, error: Exception) -> None:
-    """Another library's message may quote a statement, so only its type is told."""
-    is_ours = isinstance(error, WaypostError)
-    problem = str(error) if is_ours else f"unexpected {type(error).__name__}"
-    log.warning("source failed", extra={"source": name, "problem": problem}, exc_info=None if is_ours else error)
-    ledger.report(Status(error=problem))

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from waypost_connector.pipeline import Translator, write
-from waypost_connector.sources.following import Ledger, SourceError, Status, report_failure
+from waypost_connector.sources.following import Ledger, SourceError
 from waypost_connector.splitting import UNREADABLE, Piece, unwrap
 from waypost_schemas.errors import Invalid, Unavailable
 from waypost_schemas.record import Batch, Sink
@@ -67,30 +67,33 @@ class KafkaSource:
             self._partitions(consumer)
             consumer.subscribe(self._topics)
             next_report = 0.0
+            committed: dict[Any, int] = {}
             while not stop.is_set():
-                batch, offsets, newest = self._gather(consumer)
-                if offsets and self._store(batch, sink, ledger, stop):
-                    _commit(consumer, offsets)
+                batch, newest = self._gather(consumer)
+                if not self._store(batch, sink, ledger, stop):
+                    return
+                if (positions := _positions(consumer)) != committed:
+                    committed = _commit(consumer, positions)
                     yield
                 if time.monotonic() >= next_report and not stop.is_set():
-                    ledger.report(self._status(consumer, newest))
+                    ledger.report(*self._lag(consumer, newest))
                     next_report = time.monotonic() + REPORT_SECONDS
                     yield
 
-    def _gather(self, consumer: Any) -> tuple[Batch, dict[Any, int], float | None]:
-        """Wait for a message, then take what else is at hand. Also gives the next offsets and the last one's time."""
+    def _gather(self, consumer: Any) -> tuple[Batch, float | None]:
+        """Wait for a message, then take what else is at hand. Also gives the last message's time."""
         polled = consumer.poll(timeout_ms=1_000, max_records=_POLL_SIZE)
-        translator, offsets, newest = Translator(self.name), {}, None
+        translator, newest = Translator(self.name), None
         deadline = time.monotonic() + _BATCH_SECONDS
         while polled:
-            for partition, messages in polled.items():
+            for messages in polled.values():
                 values = (message.value for message in messages if message.value)  # the rest are tombstones
                 translator.add(map(self._at_path, values) if self._settings.kafka_path else values)
-                offsets[partition], newest = messages[-1].offset + 1, messages[-1].timestamp / 1000
+                newest = messages[-1].timestamp / 1000
             if translator.is_full(BATCH_SIZE) or time.monotonic() > deadline:
                 break
-            polled = consumer.poll(timeout_ms=50, max_records=_POLL_SIZE) if _is_behind(consumer, offsets) else None
-        return translator.finish(), offsets, newest
+            polled = consumer.poll(timeout_ms=100 if _is_behind(consumer) else 0, max_records=_POLL_SIZE)
+        return translator.finish(), newest
 
     def _at_path(self, message: bytes) -> Piece:
         """A message without the path goes on whole, to be read as it is or set aside."""
@@ -109,21 +112,21 @@ class KafkaSource:
             try:
                 write(batch, sink)
             except Unavailable as error:
-                report_failure(self.name, ledger, error)
+                ledger.report_failure(error)
                 if stop.wait(2):
                     return False
             else:
                 return True
 
-    def _status(self, consumer: Any, newest: float | None) -> Status:
-        """The lag of the whole group, so that every consumer in it reports the same."""
+    def _lag(self, consumer: Any, newest: float | None) -> tuple[float, int]:
+        """In seconds and in messages. The latter is the whole group's, so that every consumer in it reports the same."""
         partitions = self._partitions(consumer)
         ends = consumer.end_offsets(partitions, timeout_ms=_TIMEOUT_MS)
         starts = consumer.beginning_offsets(partitions, timeout_ms=_TIMEOUT_MS)
         unread = starts if self._settings.kafka_start == "earliest" else ends
         done = {p: max(consumer.committed(p, timeout_ms=_TIMEOUT_MS) or unread[p], starts[p]) for p in partitions}
         lag = sum(max(ends[partition] - done[partition], 0) for partition in partitions)
-        return Status(max(time.time() - newest, 0) if lag and newest else 0.0, lag)
+        return max(time.time() - newest, 0) if lag and newest else 0.0, lag
 
     def _partitions(self, consumer: Any) -> list[Any]:
         from kafka import TopicPartition
@@ -181,24 +184,28 @@ class KafkaSource:
         }
 
 
-def _is_behind(consumer: Any, offsets: dict[Any, int]) -> bool:
+def _positions(consumer: Any) -> dict[Any, int]:
+    """Where each partition goes on. Unlike a message's offset, this also passes the markers of transactions."""
+    positions = {partition: consumer.position(partition, timeout_ms=0) for partition in consumer.assignment()}
+    return {partition: position for partition, position in positions.items() if position is not None}
+
+
+def _is_behind(consumer: Any) -> bool:
     """Only a backlog is worth waiting for: a trickle is stored as it comes."""
-    owned = consumer.assignment()
-    ends = {partition: consumer.highwater(partition) or 0 for partition in owned}
-    return any(end > (offsets.get(p) or consumer.position(p, timeout_ms=0) or end) for p, end in ends.items())
+    return any((consumer.highwater(partition) or 0) > position for partition, position in _positions(consumer).items())
 
 
-def _commit(consumer: Any, offsets: dict[Any, int]) -> None:
-    """If the group has rebalanced meanwhile, the partitions' new owners read these messages again."""
+def _commit(consumer: Any, positions: dict[Any, int]) -> dict[Any, int]:
+    """Return what was committed. If the group has rebalanced, the partitions' new owners read those messages again."""
     from kafka import OffsetAndMetadata
     from kafka.errors import CommitFailedError, RebalanceInProgressError
 
-    owned = consumer.assignment()
-    marks = {
-        partition: OffsetAndMetadata(offset, "", -1) for partition, offset in offsets.items() if partition in owned
-    }
-    with contextlib.suppress(CommitFailedError, RebalanceInProgressError):
+    marks = {partition: OffsetAndMetadata(position, "", -1) for partition, position in positions.items()}
+    try:
         consumer.commit(marks, timeout_ms=_TIMEOUT_MS)
+    except (CommitFailedError, RebalanceInProgressError):
+        return {}
+    return positions
 
 
 def _listed(text: str) -> list[str]:

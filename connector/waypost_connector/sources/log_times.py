@@ -78,7 +78,7 @@ class _Survey:
         most = max(map(len, self._dates.values()))
         possible = [order for order, dates in self._dates.items() if len(dates) == most]
         tests = (
-            lambda order: not self._dotted or order != DateOrder.MDY,
+            lambda order: not self._dotted or order == DateOrder.DMY,
             lambda order: order.index("d") not in self._padded,  # Moodle pads the month with a zero, never the day
             lambda order: self._dates[order] in (sorted(self._dates[order]), sorted(self._dates[order])[::-1]),
         )
@@ -102,8 +102,8 @@ def _date(fields: _Fields, order: DateOrder) -> date | None:
     named = dict(zip(_own_order(fields) or order, fields, strict=True))
     try:
         month = _MONTHS.index(named["m"][:3]) + 1 if named["m"].isalpha() else int(named["m"])
-        year = int(named["y"])
-        return date(year + 2000 if year < 100 else year, month, int(named["d"]))
+        year = int("20" + named["y"] if len(named["y"]) == 2 else named["y"])
+        return date(year, month, int(named["d"])) if year > 999 else None
     except ValueError:
         return None
 

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from waypost_connector.pipeline import ingest
-from waypost_connector.sources.following import Ledger, SourceError, Status
+from waypost_connector.sources.following import Ledger, SourceError
 from waypost_connector.sources.lrs_client import LrsClient, LrsSettings, Page, instant
 from waypost_connector.splitting import UNREADABLE, Piece
 from waypost_schemas import clock
@@ -72,7 +72,7 @@ class LrsSource:
 
     def _catch_up(self, sink: Sink, ledger: Ledger, stop: Event) -> Iterator[Page]:
         """The cursor moves after each page's commit, and never past what the first page vouched for."""
-        cursor = int(ledger.cursor(self._cursor) or 0)
+        cursor = ledger.cursor(self._cursor)
         started, through = time.monotonic(), None
         is_backfill = not cursor
         for page, times in self._pages(_spelled(cursor - OVERLAP) if cursor else None):
@@ -90,15 +90,15 @@ class LrsSource:
                 self._rest(sweep, time.monotonic() - started)
 
     def _save(self, ledger: Ledger, cursor: int) -> None:
-        ledger.save_cursor(self._cursor, str(cursor))
-        ledger.report(Status(lag_seconds=max(clock.now() - cursor, 0) / clock.SECOND))
+        ledger.save_cursor(self._cursor, cursor)
+        ledger.report(max(clock.now() - cursor, 0) / clock.SECOND)
 
     def _go_on(self, sweep: _Sweep, sink: Sink, ledger: Ledger, stop: Event, until: float) -> None:
         """Sweep until the next poll is due, but for one page at least. A whole sweep's place survives a restart."""
         started, place = time.monotonic(), f"{self._cursor} sweep"
         if started < sweep.due or stop.is_set():
             return
-        resumed = int(ledger.cursor(place) or 0) if sweep.reach is None else clock.now() - sweep.reach
+        resumed = ledger.cursor(place) if sweep.reach is None else clock.now() - sweep.reach
         pages = sweep.pages or self._pages(_spelled(resumed - clock.DAY) if resumed else None)
         sweep.pages = None  # so that it starts again from its place if this fails
         for page, times in pages:
@@ -106,10 +106,10 @@ class LrsSource:
             if time.monotonic() >= until or stop.is_set():
                 sweep.pages, sweep.worked = pages, sweep.worked + time.monotonic() - started
                 if sweep.reach is None and (reached := _reached(page, times)):
-                    ledger.save_cursor(place, str(reached))
+                    ledger.save_cursor(place, reached)
                 return
         if sweep.reach is None and resumed:
-            ledger.save_cursor(place, "")
+            ledger.save_cursor(place, 0)
         self._rest(sweep, sweep.worked + time.monotonic() - started)
 
     def _rest(self, sweep: _Sweep, worked: float) -> None:
