@@ -1,0 +1,65 @@
+"""What became of the recommendations that learners saw."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from waypost_engine.reporting.cohort import WEEK, Cohort
+from waypost_engine.store.types import Impression
+from waypost_schemas.clock import DAY, to_ms
+
+WEEKS = 4
+FOLLOWED_WITHIN = DAY
+
+
+class Uptake(NamedTuple):
+    """A resource counts once for each learner and reason, however often it was shown."""
+
+    reason_code: str
+    seen: int
+    followed: int
+    dismissed: int
+    known: int
+
+
+def since(cohort: Cohort) -> int:
+    return cohort.at - WEEKS * WEEK
+
+
+def uptake(cohort: Cohort, impressions: Iterable[Impression]) -> list[Uptake]:
+    """By reason, the most seen first."""
+    seen, followed = _seen_and_followed(cohort, impressions)
+    hidden = Counter(
+        (opinion.reason_code, opinion.hidden)
+        for key, settings in cohort.state.monitor.settings.items()
+        if key in cohort.standings
+        for opinion in settings.opinions.values()
+        if opinion.hidden and since(cohort) <= to_ms(opinion.at) <= cohort.at
+    )
+    reasons = sorted({*seen, *(reason for reason, _ in hidden)}, key=lambda reason: (-seen[reason], reason))
+    return [Uptake(r, seen[r], followed[r], hidden[r, "dismissed"], hidden[r, "known"]) for r in reasons]
+
+
+def _seen_and_followed(cohort: Cohort, impressions: Iterable[Impression]) -> tuple[Counter[str], Counter[str]]:
+    """A visit follows the latest showing of its resource to its learner, if that was within a day."""
+    usage, start, index = cohort.usage, since(cohort), cohort.domain.index
+    rows = {key: row * usage.width for row, key in enumerate(usage.learners)}
+    shown = sorted(
+        (rows[one.learner] + index[one.resource], one.time - start, one.reason_code)
+        for one in impressions
+        if start <= one.time <= cohort.at and one.learner in rows and one.resource in index
+    )
+    span = 2 * WEEKS * WEEK  # keeps one pair's moments well clear of the next pair's
+    moments = np.array([code * span + time for code, time, _ in shown], np.int64)
+    visits = usage.visits[usage.times[usage.visits] >= start]
+    visited = usage.codes(visits) * span + usage.times[visits] - start
+    latest = np.searchsorted(moments, visited, side="right") - 1
+    latest, visited = latest[latest >= 0], visited[latest >= 0]
+    taken = np.unique(latest[visited - moments[latest] <= FOLLOWED_WITHIN])
+
+    def by_reason(these: Iterable[tuple[int, int, str]]) -> Counter[str]:
+        return Counter(reason for _, reason in {(code, reason) for code, _, reason in these})
+
+    return by_reason(shown), by_reason(shown[position] for position in taken)
