@@ -1,0 +1,191 @@
+"""Simulated courses, from which the default ranker learns what happens within a day.
+
+OULAD is logged by the day and has no titles, so it cannot show sessions, lessons in a classroom or
+numbered series. Every course here draws its own habits from wide ranges, so that the ranker learns
+to tell them from a course's history rather than to expect one set of them.
+"""
+
+import numpy as np
+
+from benchmarks.ranking_courses import DAY, make_run
+
+MINUTE, HOUR, WEEK = 60_000, 3_600_000, 7 * DAY
+START = 2500 * WEEK
+SERIES = ("Week", "Lecture", "Lab", "Exercises", "Reading", "Quiz", "Tutorial", "Slides", "Activity", "Solutions")
+TYPES = ("resource", "resource", "resource", "page", "url", "quiz", "assign", "folder", "forum")
+
+
+def _between(random, low, high):
+    return np.exp(random.uniform(np.log(low), np.log(high)))
+
+
+def _words(random, count):
+    return ["".join(random.choice(list("abcdefghiklmnoprstuvw"), 7)) for _ in range(count)]
+
+
+def _pick(random, weights):
+    totals = np.cumsum(weights)
+    return int(np.searchsorted(totals, random.random() * totals[-1]))
+
+
+class TaughtCourse:
+    """Weekly material, lessons at fixed hours, private study, and revision before tests."""
+
+    def __init__(self, random):
+        self.random = random
+        self.weeks = int(random.integers(6, 16))
+        self._write_material()
+        self.tests = random.uniform(3, self.weeks + 1, random.integers(1, 5))
+        self.in_order, self.backwards = _between(random, 2, 40), random.uniform(0.1, 0.6)
+        self.in_series, self.revisiting = _between(random, 0.5, 15), _between(random, 0.1, 1)
+        self.pause, self.length = _between(random, 0.4, 6) * MINUTE, _between(random, 1.3, 3.5)
+        self.memory, self.stray = _between(random, 0.3, 2), _between(random, 0.005, 0.08)
+        self.previewing = random.choice([0, 0, 0.05, 0.3])
+        self.views = []
+
+    def _write_material(self):
+        random, rows = self.random, []
+        count = int(random.integers(2, 7))
+        names, types = random.choice(SERIES, count, replace=False), random.choice(TYPES, count)
+        appeal = np.append(1, np.exp(-random.exponential(1.1, count - 1)))
+        per_week = np.append(random.uniform(0.4, 1), random.uniform(0.1, 1.6, count - 1))
+        numbered = random.random(count) < 0.65
+        for _ in range(random.integers(1, 6)):
+            rows.append((0, count, random.choice(TYPES), " ".join(_words(random, 2)), _between(random, 0.02, 1)))
+        for week in range(self.weeks):
+            topic = _words(random, 3)
+            for series in range(count):
+                many = random.poisson(per_week[series]) if per_week[series] > 1 else random.random() < per_week[series]
+                for _ in range(int(many)):
+                    words = [*random.choice(topic, random.integers(0, 2)), *_words(random, 1)]
+                    words = words[: random.integers(0, 3)] if numbered[series] else words
+                    title = " ".join([f"{names[series]} {week + 1}"] * int(numbered[series]) + words)
+                    rows.append((week, series, types[series], title, appeal[series] * random.lognormal(0, 0.6)))
+        for _ in range(random.integers(0, 5)):  # a briefing or a form, wanted by all for a while
+            week = random.integers(self.weeks)
+            rows.append((week, count, random.choice(TYPES), " ".join(_words(random, 2)), _between(random, 0.2, 3)))
+        rows.sort(key=lambda row: row[0])
+        week, self.series, self.types, self.titles, appeal = map(np.array, zip(*rows, strict=True))
+        self.appeal = appeal * np.where(random.random(len(rows)) < _between(random, 0.02, 0.25), 0.01, 1)
+        breaks = np.cumsum(random.choice([0, 1, -0.6], self.weeks, p=[0.8, 0.12, 0.08]))
+        self.release = week + breaks[week] + (random.random(len(rows)) < 0.3) * random.exponential(0.6, len(rows))
+        # The catalogue's order is not always the page's: what was added later has a later id.
+        late = (random.random(len(rows)) < random.choice([0, 0.1, 0.25])) | (self.series == count) & (week > 0)
+        blurred = np.arange(len(rows)) + random.normal(0, random.choice([0.01, 0.01, 1, 3]), len(rows))
+        self.order = np.argsort(blurred + 1e4 * late * (random.random() < 0.75))
+
+    def run(self):
+        random = self.random
+        hours = random.integers(0, 5, (2, 3)) * DAY + random.integers(8, 20, (2, 3)) * HOUR
+        lessons, groups = random.choice([0, 1, 1, 2, 2, 3]), random.integers(1, 3)
+        attendance, study, revision = random.uniform(0.2, 0.9), _between(random, 0.2, 2), _between(random, 0.3, 2.5)
+        led = {}
+        for learner in range(int(_between(random, 8, 120))):
+            diligence, lag = random.lognormal(0, 0.6), random.exponential(0.4)
+            sessions = [
+                (random.uniform(0, self.weeks + 2) * WEEK, "study")
+                for _ in range(random.poisson(study * diligence * self.weeks))
+            ]
+            for test in self.tests:
+                times = test * WEEK - random.exponential(DAY, random.poisson(revision * diligence))
+                sessions += [(time, "revision") for time in times]
+            for week in range(self.weeks + 1):
+                for hour in hours[learner % groups, :lessons]:
+                    if random.random() < attendance * min(diligence, 1.2):
+                        sessions.append((week * WEEK + hour, "lesson"))
+            self._study(learner, sorted(sessions), lag, led)
+        times, learners, resources = np.array(self.views, np.int64).T
+        times = START + times // (unit := random.choice([1000, MINUTE, MINUTE])) * unit
+        return make_run(
+            times, learners, np.argsort(self.order)[resources], self.types[self.order], self.titles[self.order]
+        )
+
+    def _study(self, learner, sessions, lag, led):
+        random, places = self.random, np.arange(len(self.appeal))
+        taste = self.appeal * random.lognormal(0, 0.7, self.series.max() + 1)[self.series]
+        fresh, in_order, here = np.ones(len(places)), self.in_order * random.lognormal(0, 0.7), None
+        for time, kind in sessions:
+            age = time / WEEK - self.release
+            visible = np.where(age >= 0, 1, self.previewing * np.exp(np.minimum(age, 0) / 2)) + 1e-6
+            current = np.exp(-np.abs(age - lag) / self.memory) + self.stray
+            length, hurried = self.length, random.random() < (0.3 if kind == "revision" else 0.06)
+            if kind == "revision":
+                current, length = np.exp(-np.abs(age - 2) / 4), 2 * length
+            elif kind == "lesson":
+                if time not in led:
+                    now = self.appeal * visible * (np.exp(-np.abs(age) / 0.5) + 1e-3)
+                    led[time] = _pick(random, now), random.exponential(25 * MINUTE), _between(random, 1, 40)
+                shown, delay, attention = led[time]
+                current[shown] += attention / max(self.appeal[shown], 0.1) / 3
+                time += delay + random.exponential(20 * MINUTE / attention**0.6)
+            wanted = taste * visible * current
+            for step in range(random.geometric(1 / (length * (3 if hurried else 1)))):
+                weights = wanted * fresh / (wanted @ fresh)
+                if here is not None:
+                    ahead, able = places - here, np.sqrt(taste) * visible * fresh ** (2 if hurried else 1)
+                    near = 0.35 ** (np.abs(ahead) - 1.0) * np.where(ahead > 0, 1, self.backwards)
+                    mates = self.series == self.series[here]
+                    hops = np.abs(np.cumsum(mates) - np.cumsum(mates)[here])
+                    onward = mates * 0.25 ** (hops - 1.0) * np.where(ahead > 0, 1, self.backwards)
+                    pull = able * (in_order * near + self.in_series * onward) * (ahead != 0) / 5
+                    weights = weights + pull * (0.08 if step == 0 else 3 if hurried else 1)
+                here = _pick(random, weights)
+                fresh[here] = self.revisiting
+                wanted[here] *= 0.3
+                self.views.append((time, learner, here))
+                time += random.lognormal(np.log(MINUTE / 5 if hurried else self.pause), 1.5)
+
+
+def library(random):
+    """Self-paced series of lessons, for learners who come and go over years."""
+    lengths = random.geometric(1 / _between(random, 4, 25), int(_between(random, 10, 70)))
+    series = np.repeat(np.arange(len(lengths)), lengths)
+    size, span = len(series), _between(random, 200, 1500) * DAY
+    subjects = random.integers(0, max(2, len(lengths) // 4), len(lengths))[series]
+    names, common = _words(random, subjects.max() + 1), _words(random, size // 2 + 2)
+    titles = np.array([" ".join([*random.choice(common, 2), *[names[s]] * (random.random() < 0.4)]) for s in subjects])
+    step = np.arange(size) - np.searchsorted(series, series)
+    release = np.sort(random.uniform(-0.7, 1, len(lengths)))[series] * span
+    appeal = random.lognormal(0, 1.2, len(lengths))[series] * random.lognormal(0, 0.8, size)
+    appeal *= (1 + step) ** -random.uniform(0.5, 1.5)
+    onward, stay, life = random.uniform(0.3, 0.85), random.uniform(0.4, 0.8), _between(random, 0.1, 2) * span
+    views = []
+    for learner in range(int(_between(random, 100, 1500))):
+        time, here, fresh = random.uniform(0, span), None, np.ones(size)
+        taste = appeal * random.lognormal(0, 1, subjects.max() + 1)[subjects]
+        keen = random.lognormal(0, 0.8)
+        for _ in range(random.geometric(1 / (1 + 0.7 * keen))):
+            wanted = taste * np.where(time >= release, np.exp(-np.abs(time - release) / life), 1e-9)
+            for visit in range(random.geometric(1 / (1 + keen * stay / (1 - stay)))):
+                weights = wanted * fresh / (wanted @ fresh)
+                if here is not None:
+                    ahead = np.arange(size) - here
+                    near = (series == series[here]) * (ahead != 0) * fresh * np.sqrt(appeal / appeal[here]) ** 0.5
+                    near *= ((ahead == 1) + 0.15 / np.maximum(np.abs(ahead), 1)) * np.where(ahead > 0, 1, 0.5)
+                    akin = weights * (subjects == subjects[here])
+                    pull = near * onward / (1 - onward) * 2 * keen**0.5 + akin / (akin.sum() + 0.01)
+                    weights = weights + pull * (1 if visit else 0.3)
+                here = _pick(random, weights)
+                fresh[here] = 0.3
+                views.append((time, learner, here))
+                time += random.lognormal(np.log(2 * MINUTE), 1.2)
+            time += random.lognormal(np.log(3 * DAY), 2)
+    times, learners, resources = np.array(views, np.int64).T
+    order = np.argsort(np.arange(size) + (random.random(size) < random.uniform(0, 0.4)) * random.normal(0, 30, size))
+    types = random.choice(TYPES[2:5], len(lengths), p=[0.8, 0.1, 0.1])[series]
+    return make_run(START + times // 1000 * 1000, learners, np.argsort(order)[resources], types[order], titles[order])
+
+
+def in_sessions(run, random):
+    """A course logged by the day, with each learner's day spread over a session that is partly in course order."""
+    pause, disorder, columns = _between(random, 0.5, 5) * MINUTE, _between(random, 0.02, 1) * len(run.domain), []
+    for learner, timeline in enumerate(run.timelines.values()):
+        days, day = np.unique(timeline["time"], return_inverse=True)
+        direction = random.choice([1, -1], len(days), p=[0.8, 0.2])[day]
+        order = np.lexsort([direction * timeline["resource"] + random.normal(0, disorder, len(day)), day])
+        elapsed = np.cumsum(random.lognormal(np.log(pause), 1.3, len(day)))
+        elapsed -= elapsed[np.searchsorted(day, day)]
+        times = (days + random.normal(0, 3.5 * HOUR, len(days)))[day] + elapsed
+        columns.append([times // MINUTE * MINUTE, np.full(len(day), learner), timeline["resource"][order]])
+    types = [resource.type for resource in run.domain.resources]
+    return make_run(*np.hstack(columns).astype(np.int64), types, types)

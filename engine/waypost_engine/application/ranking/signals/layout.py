@@ -1,0 +1,179 @@
+"""Signals from the course's own shape: its order, its types and its titles."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numba import njit
+
+from waypost_engine.application.text import TextIndex
+from waypost_engine.domain import Domain
+
+from ..units import DAY, MINUTE, SESSION_GAP, Floats, Longs
+from .sheet import Query, Sheet, signed_log
+from .trends import Trends
+
+_NUMBER = re.compile(r"\d{1,3}")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_TITLES_COMPARED = 6
+
+
+class Grouping:
+    """A partition of the resources, each part in course order."""
+
+    def __init__(self, labels: Iterable[Hashable]) -> None:
+        codes: dict[Hashable, int] = {}
+        self.group: Longs = np.array([codes.setdefault(label, len(codes)) for label in labels], np.int64)
+        self.sizes: Floats = np.bincount(self.group).astype(np.float32)[self.group]
+
+    def total(self, values: Floats) -> Floats:
+        """For each resource, the sum over its part."""
+        return np.bincount(self.group, values).astype(np.float32)[self.group]
+
+    def spread(self, values: Floats, keep: Floats | float) -> tuple[Floats, Floats]:
+        """What reaches each resource from before it and from after it, keeping a share at each one passed."""
+        keep = keep if isinstance(keep, np.ndarray) else np.full(len(values), keep, np.float32)
+        return _spread(values, keep, self.group)
+
+
+@njit(cache=True)
+def _spread(values: Floats, keep: Floats, group: Longs) -> tuple[Floats, Floats]:
+    size = len(values)
+    forward, backward = np.empty(size, np.float32), np.empty(size, np.float32)
+    ahead, behind = np.zeros(size), np.zeros(size)
+    for r in range(size):
+        s = size - 1 - r
+        forward[r], backward[s] = ahead[group[r]], behind[group[s]]
+        ahead[group[r]] = ahead[group[r]] * keep[r] + values[r] if values[r] or ahead[group[r]] > 1e-9 else 0
+        behind[group[s]] = behind[group[s]] * keep[s] + values[s] if values[s] or behind[group[s]] > 1e-9 else 0
+    return forward, backward
+
+
+class Layout:
+    """A course's resources by order, type, series ("Lab 3", "Lab 4") and number ("Week 3", "Lab 3")."""
+
+    def __init__(self, domain: Domain, words: TextIndex) -> None:
+        titles = [resource.title.casefold() for resource in domain.resources]
+        numbers = [_NUMBER.search(title) for title in titles]
+        self.course = Grouping([0] * len(domain))
+        self.types = Grouping(domain.types.tolist())
+        self.series = Grouping(
+            (int(kind), _NOT_LETTERS.sub("", title)[:12]) for kind, title in zip(domain.types, titles, strict=True)
+        )
+        self.numbers = Grouping(int(number[0]) if number else -1 - r for r, number in enumerate(numbers))
+        self.places = np.arange(len(domain), dtype=np.float32)
+        self.words = words
+
+    def write(self, sheet: Sheet, query: Query, trends: Trends) -> None:
+        """Fill in the families `order`, `frontier`, `taste`, `title` and `habit`."""
+        self._write_order(sheet, query, trends)
+        self._write_frontier(sheet, query, trends)
+        self._write_taste(sheet, query, trends)
+        self._write_titles(sheet, query)
+        _write_habits(sheet, query)
+
+    def _write_order(self, sheet: Sheet, query: Query, trends: Trends) -> None:
+        masses, traits, course = sheet.masses, sheet.traits, self.course
+        # An opened resource is passed almost freely, and so is one that the class passes by.
+        worth = np.sqrt(trends.share / trends.share.max(initial=1e-6))
+        sharp = np.where(query.opened, np.float32(0.85), np.float32(0.3))
+        wide = np.where(query.opened, np.float32(0.93), 0.9 - 0.35 * worth)
+        for name, grouping, sources, keep in (
+            ("visit", course, query.last_visit, sharp),
+            ("opening", course, query.last_opening, sharp),
+            ("visits", course, query.recent_visits, wide),
+            ("openings", course, query.recent_openings, wide),
+            ("type", self.types, query.recent_openings, sharp),
+        ):
+            masses[f"order.after_{name}"], masses[f"order.before_{name}"] = grouping.spread(sources, keep)
+        opened = 1 - query.unopened
+        traits["order.follows_opened"], traits["order.precedes_opened"] = course.spread(opened, 0.0)
+        traits["order.among_before"], traits["order.among_after"] = course.spread(opened * 0.4, 0.8)
+        traits["order.type_follows"], traits["order.type_precedes"] = self.types.spread(opened, 0.3)
+        traits["order.next_to_visit"], traits["order.previous_to_visit"] = course.spread(query.last_visit * 2, 0.0)
+        visited = query.visits.resource
+        here = np.float32(query.last_visit @ self.places if len(visited) else -1)
+        traits["order.distance"] = signed_log(self.places - here) / 3
+        traits["order.opened_later"] = np.log1p(opened.sum() - np.cumsum(opened)) / 3
+        traits["order.unopened_earlier"] = np.log1p(np.cumsum(query.unopened * worth)) / 3
+        traits["order.place"] = self.places / query.size
+        masses["order.from_start"] = 1 / np.maximum(np.cumsum(query.unopened), 1) ** 2
+
+    def _write_frontier(self, sheet: Sheet, query: Query, trends: Trends) -> None:
+        """What nobody has opened is placed by the class's use of its neighbours."""
+        masses, traits = sheet.masses, sheet.traits
+        hazards = trends.crowd.hazards
+        for name, grouping, lately in (
+            ("day", self.course, hazards[1]),
+            ("days", self.course, hazards[2]),
+            ("series", self.series, hazards[2]),
+        ):
+            masses[f"frontier.after_{name}"], masses[f"frontier.before_{name}"] = grouping.spread(lately, 0.55)
+        traits["frontier.share_before"], traits["frontier.share_after"] = self.course.spread(trends.share, 0.5)
+        traits["frontier.series_before"], traits["frontier.series_after"] = self.series.spread(trends.share * 2, 0.2)
+        traits["frontier.series_age"] = self.series.spread(np.log1p(trends.median) / 3, 0.0)[0]
+        unknown = (~trends.known).astype(np.float32)
+        masses["frontier.new"] = unknown * sheet.masses["frontier.after_series"] * traits["frontier.series_before"]
+        traits["frontier.unknown_near"] = np.add(*self.course.spread(unknown * 0.3, 0.7))
+
+    def _write_taste(self, sheet: Sheet, query: Query, trends: Trends) -> None:
+        """The learner's openings against those that the class's would lead one to expect."""
+        traits, opened, known = sheet.traits, 1 - query.unopened, trends.known.astype(np.float32)
+        pace = (opened.sum() + 1) / (trends.share.sum() + 1)
+        for name, grouping in (("type", self.types), ("series", self.series)):
+            expected = grouping.total(trends.share)
+            traits[f"taste.{name}"] = np.log((grouping.total(opened) + 1) / (pace * expected + 1))
+            traits[f"taste.{name}_recent"] = 2 * grouping.total(query.recent_openings)
+            traits[f"taste.{name}_last"] = grouping.total(query.last_visit)
+            traits[f"taste.{name}_share"] = 3 * (expected + 0.1) / (grouping.total(known) + 1)
+            traits[f"taste.{name}_size"] = np.log(grouping.sizes) / 3
+        sheet.masses["taste.type_trend"] = self.types.total(trends.opened["days"]) / self.types.sizes
+        traits["taste.neighbours"] = np.add(*self.course.spread((opened - trends.share) * 0.5, 0.7))
+        sheet.context["taste.pace"] = math.log(pace)
+
+    def _write_titles(self, sheet: Sheet, query: Query) -> None:
+        masses, traits = sheet.masses, sheet.traits
+        for name, sources in (("last", query.last_visit), ("recent", query.recent_openings)):
+            similar = np.zeros(query.size, np.float32)
+            if self.words.informative:
+                latest = np.argsort(-sources, kind="stable")[: min(_TITLES_COMPARED, np.count_nonzero(sources))]
+                similar = sources[latest] @ self.words.similarity(latest)
+            traits[f"title.like_{name}"] = 3 * similar
+            masses[f"title.like_{name}"] = similar**2
+        traits["title.same_number"] = 2 * self.numbers.total(query.last_visit)
+        traits["title.number_opened"] = self.numbers.total(1 - query.unopened) / self.numbers.sizes * 2
+        keep = np.where(query.opened, np.float32(0.85), np.float32(0.2))
+        masses["title.next_in_series"], masses["title.earlier_in_series"] = self.series.spread(query.last_visit, keep)
+
+
+def _write_habits(sheet: Sheet, query: Query) -> None:
+    visits, openings, at = query.visits, query.openings, query.at
+    opened = len(openings.time)
+    idle, stale = (max(at - int(trail.time[-1]), 0) if opened else 365 * DAY for trail in (visits, openings))
+    recent_time, recent = openings.time[-24:], openings.resource[-24:]
+    apart = np.diff(recent_time) > 0
+    steps = np.diff(recent)[apart]
+    gaps = np.diff(visits.time[-48:])
+    sheet.context |= {
+        "habit.new": opened == 0,
+        "habit.in_session": 2 * query.in_session,
+        "habit.idle": math.log1p(idle / MINUTE) / 4,
+        "habit.idle_days": math.log1p(idle / DAY) / 2,
+        "habit.since_opening": math.log1p(stale / MINUTE) / 4,
+        "habit.days_since_opening": math.log1p(stale / DAY) / 2,
+        "habit.revisiting": idle < stale,
+        "habit.opened": math.log1p(opened) / 3,
+        "habit.unopened": math.log1p(query.size - opened) / 4,
+        "habit.progress": 2 * opened / query.size,
+        "habit.last_size": math.log1p(np.count_nonzero(query.last_opening)),
+        "habit.moment_size": math.log((len(recent) + 1) / (len(steps) + 2)),
+        "habit.this_session": math.log1p(opened - np.searchsorted(openings.time, at - 2 * SESSION_GAP)),
+        "habit.sessions": 2 * np.count_nonzero((gaps > 0) & (gaps < SESSION_GAP)) / (len(gaps) + 1),
+        "habit.in_order": 2 * np.count_nonzero((steps > 0) & (steps < 3)) / (len(steps) + 2),
+        "habit.backwards": 2 * np.count_nonzero((steps < 0) & (steps > -4)) / (len(steps) + 2),
+        "habit.last_step": math.asinh(steps[-1]) / 2 if len(steps) else 0,
+        "habit.last_step_next": len(steps) > 0 and steps[-1] == 1,
+    }

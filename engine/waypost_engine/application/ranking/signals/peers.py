@@ -1,0 +1,166 @@
+"""What the learners most like this one opened, and where those who stood here went next."""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+
+from ..state import ClassState, Rows, pack
+from ..units import DAY, GAIN, SESSION_GAP, Bits, Floats, Longs, Mask
+from .ages import bin_of, fading
+from .crowd import Crowd
+from .sheet import Query, Sheet, moment_start
+from .trends import Trends
+
+_ALIKE = 64
+_FOLLOWED = 96
+_VISITS_BACK = 160
+_MOST_SOURCES = 16
+_MERIT_STEPS = 2**21
+_LATELY = fading(3 * DAY)
+_PRESENT = fading(14 * DAY)
+
+
+def write_peers(sheet: Sheet, query: Query, state: ClassState, trends: Trends) -> Longs:
+    """Fill in the families `alike` and `sequence`, and return the slots of the most similar learners."""
+    presence = _presence(state.latest, query.at, query.slot)
+    differences = state.opened ^ pack(query.openings.resource, state.size)[:, None]
+    differing = _count(differences)
+    union = (_count(state.opened) + len(query.openings.time) + differing) / 2
+    likeness = (1 - (differing + 1) / (union + 1)).astype(np.float32)
+
+    alike = _best(state, likeness * presence**0.125, _ALIKE)
+    crowd = Crowd(state, alike, _relative(likeness[alike]) ** 4, query.at)
+    sheet.masses["alike.opened"] = crowd.count
+    sheet.masses["alike.days"], sheet.masses["alike.weeks"], sheet.masses["alike.ever"] = crowd.hazards[2:]
+    sheet.traits["alike.surplus"] = 3 * (crowd.count + trends.share) / np.float32(crowd.size + 1) - 3 * trends.share
+    sheet.context["alike.best"] = 2 * float(likeness[alike[0]]) if len(alike) else 0
+
+    # Those who have opened the same of what is current stand at the same point of the week's work.
+    current = trends.opened["days"]
+    live = pack(np.flatnonzero(current > 0.1 * current.max()).astype(np.int32), state.size)
+    nearness = np.exp(-_count(differences & live[:, None]) / (1 + 0.05 * int(np.bitwise_count(live).sum())))
+    merit = np.sqrt(nearness) * presence * (0.1 + likeness)
+    level = _best(state, merit, _ALIKE)
+    crowd = Crowd(state, level, _relative(merit[level]), query.at)
+    sheet.masses["alike.level_day"], sheet.masses["alike.level_days"] = crowd.hazards[1:3]
+
+    for name, sources, rows, depth in (
+        ("opening", query.last_opening, state.openings.rows, state.size),
+        ("recent", query.recent_openings, state.openings.rows, state.size),
+        ("visit", query.last_visit, state.visits.rows, _VISITS_BACK),
+    ):
+        sources = _strongest(sources * trends.rarity)
+        overlap = _overlap(state.opened, sources)
+        weights = (0.1 + likeness) * np.sqrt(overlap)
+        followed = _best(state, weights * np.sqrt(overlap * presence), _FOLLOWED // (2 if name == "visit" else 1))
+        votes = _follow(
+            rows, followed, _relative(weights[followed]), sources, query.opened, depth, query.at, query.in_session
+        )
+        for kind, mass in zip(("next", "next_lately", "soon", "beside", "rate", "rate_lately"), votes, strict=True):
+            sheet.masses[f"sequence.{name}_{kind}"] = mass
+    return alike
+
+
+def _count(bits: Bits) -> Floats:
+    counts: Floats = np.bitwise_count(bits).sum(axis=0, dtype=np.float32)
+    return counts
+
+
+def _best(state: ClassState, merit: Floats, count: int) -> Longs:
+    return state.best(np.ceil(_relative(merit) * _MERIT_STEPS).astype(np.int64), count)
+
+
+def _relative(values: Floats) -> Floats:
+    relative: Floats = values / values.max(initial=1e-30)
+    return relative
+
+
+def _strongest(sources: Floats) -> Floats:
+    sources[np.argsort(-sources, kind="stable")[_MOST_SOURCES:]] = 0
+    return sources / np.float32(sources.sum() + 1e-30)
+
+
+@njit(cache=True)
+def _presence(latest: Longs, at: int, own: int) -> Floats:
+    """By slot: how lately the learner opened something. Zero for the learner who asks."""
+    presence = np.empty(len(latest), np.float32)
+    for slot in range(len(latest)):
+        presence[slot] = _PRESENT[bin_of(at - latest[slot])] if slot != own and latest[slot] > -(2**60) else 0
+    return presence
+
+
+@njit(cache=True)
+def _overlap(opened: Bits, sources: Floats) -> Floats:
+    """By slot: the weight of the sources that the learner has opened."""
+    overlap = np.zeros(opened.shape[1], np.float32)
+    for r in range(len(sources)):
+        if sources[r] > 0:
+            words, bit, weight = opened[r >> 6], np.uint64(1) << np.uint64(r & 63), sources[r]
+            for slot in range(len(overlap)):
+                overlap[slot] += weight if words[slot] & bit else np.float32(0)
+    return overlap
+
+
+@njit(cache=True)
+def _follow(
+    rows: Rows, slots: Longs, weights: Floats, sources: Floats, opened: Mask, depth: int, at: int, in_session: bool
+) -> Floats:
+    """Votes for what peers opened around the sources, passing over what this learner has opened already.
+
+    A source charges the peer's trail, and each moment that holds something new draws on the charge.
+    The rates divide the votes by the charge of those who could still have opened the resource.
+    """
+    time, resource, starts, ends = rows
+    votes = np.zeros((6, len(sources)), np.float32)
+    spent = np.zeros((2, len(sources)), np.float32)
+    charged = charged_lately = 0.0
+    for n in range(len(slots)):
+        top, weight = ends[slots[n]], weights[n]
+        floor = max(starts[slots[n]], top - depth)
+        earliest, end, total, total_lately, behind = top, top, 0.0, 0.0, 0.0
+        while end > floor:
+            start = moment_start(time, floor, end)
+            charge, new = 0.0, False
+            for entry in range(start, end):
+                charge += weight * sources[resource[entry]]
+            if charge > 0:
+                earliest, behind, total = start, behind + charge, total + charge
+                total_lately += charge * _LATELY[bin_of(at - time[start])]
+            if total > 0:
+                for entry in range(start, end):
+                    r = resource[entry]
+                    if not opened[r]:
+                        new = True
+                        votes[3, r] += behind
+                        spent[0, r] += total
+                        spent[1, r] += total_lately
+                behind *= 0.4 if new else 0.9
+            end = start
+        charged, charged_lately = charged + total, charged_lately + total_lately
+
+        start, fast, slow = earliest, 0.0, 0.0
+        while start < top:
+            end = start + 1
+            while end < top and time[end] == time[start]:
+                end += 1
+            same_rhythm = start == floor or (time[start] - time[start - 1] < SESSION_GAP) == in_session
+            vote = fast * GAIN[min(end - start, 5)] * (1.0 if same_rhythm else 0.4)
+            lately = _LATELY[bin_of(at - time[start])]
+            charge, new = 0.0, False
+            for entry in range(start, end):
+                r = resource[entry]
+                charge += weight * sources[r]
+                if not opened[r]:
+                    new = True
+                    votes[0, r] += vote
+                    votes[1, r] += vote * lately
+                    votes[2, r] += slow
+            fast, slow = fast * (0.25 if new else 0.85) + charge, slow * (0.8 if new else 0.97) + charge
+            if fast < 1e-9:
+                fast = 0.0
+            start = end
+    for r in range(len(sources)):
+        votes[4, r] = votes[0, r] / (max(charged - spent[0, r], 0) + 0.1 * charged + 0.3)
+        votes[5, r] = votes[1, r] / (max(charged_lately - spent[1, r], 0) + 0.1 * charged_lately + 0.1)
+    return votes
