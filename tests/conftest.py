@@ -1,9 +1,10 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.common import DATA_DIR
+from benchmarks.common import DATA_DIR, environment, serving
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -35,3 +36,23 @@ def room(tmp_path):
         classroom = Classroom(store)
         classroom.declare()
         yield classroom
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """One browser for the whole run, which can reach loopback alone."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        missing("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+        yield (browser := playwright.chromium.launch(executable_path=program, args=[loopback_only]))
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def demo_url(tmp_path_factory):
+    """A running `waypost demo`. Tests share it, so undo any teacher's control that you set."""
+    with serving(environment(tmp_path_factory.mktemp("demo")), "demo") as (_, port):
+        yield f"http://127.0.0.1:{port}"

@@ -18,6 +18,7 @@ from waypost.commands import (
     export,
     importing,
     key,
+    report,
     serve,
     train,
 )
@@ -31,6 +32,7 @@ app.command()(train.train)
 app.command()(consume.consume)
 app.command()(erase.erase)
 app.command()(evaluate.evaluate)
+app.command()(report.report)
 app.command()(doctor.doctor)
 app.add_typer(key.app, name="key")
 app.add_typer(export.app, name="export")

@@ -1,5 +1,6 @@
 """The demo's course, and the statements that working in it makes."""
 
+from datetime import datetime
 from importlib.resources import files
 
 import msgspec
@@ -74,13 +75,21 @@ def catalogue(start: int, joined: dict[str, int]) -> Catalogue:
             section_title=OUTLINE.sections[activity.section].title,
             text=activity.text,
             parts=[Part(_part(activity, i), question.text) for i, question in enumerate(activity.questions)],
-            due=from_ms(start + (activity.section + 1) * SECTION_LENGTH) if activity.questions else None,
+            due=_deadlines(start).get(activity.id),
         )
         for activity in ACTIVITIES.values()
     ]
-    members = [Member(student(name), since=from_ms(at)) for name, at in joined.items()]
+    # Someone who joins late gets as long for each quiz as the class had.
+    members = [
+        Member(student(name), since=from_ms(at), due=_deadlines(at) if at > start else {})
+        for name, at in joined.items()
+    ]
     end = start + len(OUTLINE.sections) * SECTION_LENGTH
     return Catalogue(COURSE, resources, OUTLINE.title, from_ms(start), from_ms(end), members)
+
+
+def _deadlines(start: int) -> dict[str, datetime | None]:
+    return {a.id: from_ms(start + (a.section + 1) * SECTION_LENGTH) for a in ACTIVITIES.values() if a.questions}
 
 
 def viewed(name: str, activity: Activity, at: int) -> bytes:

@@ -34,7 +34,7 @@ async def activity(request: Request, number: int) -> Response[str]:
     _demo(request).record(viewed(name, opened, now()))
     questions = [
         {
-            "index": index,
+            "field": str(index),
             "text": question.text,
             "choices": random.Random(question.text).sample(question.choices, len(question.choices)),
         }
@@ -52,7 +52,7 @@ async def answer(request: Request, number: int) -> Response[str]:
     right = [form.get(str(index)) == question.choices[0] for index, question in enumerate(quiz.questions)]
     _demo(request).record(*attempt(name, quiz, right, now()))
     answers = [{"text": question.text, "right": ok} for question, ok in zip(quiz.questions, right, strict=True)]
-    result = {"title": quiz.title, "score": sum(right), "of": len(right), "passed": 2 * sum(right) >= len(right)}
+    result = {"title": quiz.title, "score": str(sum(right)), "of": len(right), "passed": 2 * sum(right) >= len(right)}
     return _page(request, name, result=result | {"answers": answers})
 
 
