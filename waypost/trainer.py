@@ -77,6 +77,7 @@ def fit(url: str, ref: CourseRef) -> Failure | None:
         with Store.open(url) as store:
             if store.courses.find(ref.tenant, ref.iri) != ref:
                 raise NotFound("the course has been deleted, or this worker sees another database")
+            store.courses.save_snapshot(ref)  # training and serving then load from it
             train_course(store, ref)
     except Exception as error:
         return Failure.of(error)

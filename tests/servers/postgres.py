@@ -3,10 +3,11 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
+
+from benchmarks.common import free_port
 
 
 def binaries():
@@ -18,14 +19,17 @@ def binaries():
 
 
 class Postgres:
-    """Use as a context manager. `database()` gives the URL of a new, empty database."""
+    """Use as a context manager. `database()` gives the URL of a new, empty database.
 
-    def __init__(self):
+    If not `durable` it never waits for the disk: much quicker, and as good against anything but a power cut.
+    """
+
+    def __init__(self, durable=True):
+        self._fsync = "on" if durable else "off"
         self._programs = binaries()
         self._names = itertools.count()
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="waypost-postgres-"))
@@ -41,7 +45,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "-D", "data", "-l", "server.log", "-w", "-t", "120", "-o", options)
 
     def stop(self, mode="fast"):

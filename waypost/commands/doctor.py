@@ -29,6 +29,7 @@ _READ_ELSEWHERE = {"WAYPOST_TARGET_URL", "WAYPOST_DATA_DIR", "WAYPOST_TEST_REQUI
 def doctor() -> None:
     """Check the settings, the database and each source, and say what to do. Exits 1 on a problem."""
     levels = Counter[Level]()
+    store: Store | None = None
 
     def check(subject: str, findings: Callable[[], Findings]) -> None:
         for level, text in _guarded(findings):
@@ -40,7 +41,6 @@ def doctor() -> None:
         store = open_store()
         yield from _database(store)
 
-    store: Store | None = None
     check("settings", _settings)
     check("database", database)
     if opened := store:

@@ -20,7 +20,7 @@ def erased_until(tx: Transaction, persons: Collection[bytes], course: bytes | No
     marks: dict[bytes, float] = {}
     for person, scope, until in tx.lookup(tables.erasures, "person, scope, until", "person", [(p,) for p in persons]):
         if course is None or scope in (EVERYWHERE, course):
-            marks[person] = max(until, marks.get(person, until))
+            marks[person] = max(until, marks.get(person, -ALWAYS))
     return marks
 
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from waypost_engine.store import changes, tables
 from waypost_engine.store.database import Database
 from waypost_engine.store.editing import Edit, OpenCourse, editing
-from waypost_engine.store.placing import settle
-from waypost_engine.store.resources import Resources, all_of, owners
+from waypost_engine.store.placing import remove_waiting, settle
+from waypost_engine.store.resources import Resources, all_of
 from waypost_engine.store.schedule import STALE
 from waypost_engine.store.tables import NOWHERE, fingerprint
 from waypost_engine.store.types import Changes, CourseRef, Kind
@@ -81,14 +81,6 @@ class Courses:
     def _where(self, condition: str, *parameters: object) -> list[CourseRef]:
         sql = f"SELECT id, tenant, iri FROM courses WHERE {condition} AND iri != ?"
         return [CourseRef(*row) for row in sorted(self._database.rows(sql, *parameters, NOWHERE))]
-
-
-def remove_waiting(edit: Edit, course: OpenCourse, iris: list[str]) -> None:
-    """Delete the originals of the records that found this course through these resources."""
-    ids = [str(has[edit.nowhere]) for has in owners(edit, iris).values() if has.keys() == {edit.nowhere, course.id}]
-    if ids:
-        (nowhere,) = edit.by_id([edit.nowhere])
-        edit.remove(nowhere, edit.all_members(nowhere), f"AND resource IN ({', '.join(ids)})")
 
 
 def _declare_people(edit: Edit, course: OpenCourse, learners: list[str], opt_in: int) -> None:

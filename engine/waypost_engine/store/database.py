@@ -56,7 +56,7 @@ class Database:
             return Postgres(url, patience)
         raise Invalid("a database URL is postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE")
 
-    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
         """One query, outside any transaction."""
         with self.translating():
             pooled, rows = self._open_with(sql, *parameters)
@@ -119,7 +119,7 @@ class Database:
             finally:
                 pooled.close()
 
-    def _open_with(self, sql: str, *parameters: object) -> tuple[Any, list[tuple[Any, ...]]]:
+    def _open_with(self, sql: str, *parameters: object) -> tuple[Any, list[Any]]:
         """Take a connection and run a first statement on it, passing over those that a restart has broken."""
         for attempts_left in range(MAX_CONNECTIONS, -1, -1):
             pooled = self.engine.raw_connection()

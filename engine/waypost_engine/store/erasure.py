@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from waypost_engine.store import tables
 from waypost_engine.store.editing import Edit, OpenCourse
-from waypost_engine.store.resources import all_of, owners
+from waypost_engine.store.placing import remove_waiting
+from waypost_engine.store.resources import all_of
 from waypost_engine.store.tables import EVERYWHERE, NOWHERE
 from waypost_engine.store.types import Kind
 from waypost_schemas.agent import learner_key
@@ -43,7 +44,8 @@ def erase(edit: Edit, person: bytes, scope: bytes, until: int | None) -> int:
             edit.put_document(course, Kind.MODEL, None)
             tx.run("UPDATE courses SET trained_at = 0 WHERE id = ?", course.id)
         if scope != EVERYWHERE and edit.nowhere in members:
-            _erase_waiting(edit, course, members[edit.nowhere], dated, until)
+            iris = [entry.iri for entry in all_of(edit, course)]
+            remove_waiting(edit, course, iris, members[edit.nowhere][0], dated, until)
     tx.run("DELETE FROM set_aside WHERE person = ?", person)
     if scope == EVERYWHERE and not tx.rows("SELECT 1 FROM members WHERE person = ?", person):
         tx.run("DELETE FROM consents WHERE person = ? AND given = 1", person)
@@ -65,14 +67,6 @@ def expire(edit: Edit, course: OpenCourse, before: int) -> int:
         _forget(edit, course, {id: learner for id, learner in emptied.items() if learner not in enrolled})
         course.purged = True
     return count
-
-
-def _erase_waiting(edit: Edit, course: OpenCourse, waiting: tuple[int, str], dated: str, until: int) -> None:
-    known = owners(edit, [entry.iri for entry in all_of(edit, course)]).values()
-    if ids := ", ".join(str(courses[edit.nowhere]) for courses in known if edit.nowhere in courses):
-        (nowhere,) = edit.by_id([edit.nowhere])
-        edit.remove(nowhere, [waiting[0]], f"{dated} AND resource IN ({ids})", until)
-        _forget(edit, nowhere, _without_traces(edit, dict([waiting])))
 
 
 def _without_traces(edit: Edit, members: dict[int, str]) -> dict[int, str]:

@@ -46,6 +46,18 @@ def settle(edit: Edit, iris: Iterable[str]) -> None:
     place(edit, {row[:6]: row[6:] for row in rows}, waiting)
 
 
+def remove_waiting(
+    edit: Edit, course: OpenCourse, iris: Iterable[str], member: int | None = None, where: str = "", *parameters: object
+) -> None:
+    """Delete the originals of the records that found this course through these resources: all, or one member's."""
+    ids = [str(has[edit.nowhere]) for has in owners(edit, iris).values() if has.keys() == {edit.nowhere, course.id}]
+    if ids:
+        (nowhere,) = edit.by_id([edit.nowhere])
+        members = edit.all_members(nowhere) if member is None else [member]
+        edit.remove(nowhere, members, f"AND resource IN ({', '.join(ids)}) {where}", *parameters)
+        _drop_emptied(edit, nowhere.lost)
+
+
 def place(edit: Edit, rows: dict[Key, Value], resources: Collection[Known] = ()) -> None:
     """Copy records of NOWHERE, and what is known of these of its resources, to their courses."""
     ids = {(id,) for key in rows for id in key[2:4] if id != WHOLE}
@@ -71,6 +83,12 @@ def place(edit: Edit, rows: dict[Key, Value], resources: Collection[Known] = ())
         _copy(edit, course, moving[course], {id: places[name] for id, name in names.items() if name in places})
 
 
+def _drop_emptied(edit: Edit, members: Iterable[int]) -> None:
+    """A member of NOWHERE without records is only a learner's key, which nothing needs."""
+    unused = "AND NOT EXISTS (SELECT 1 FROM records WHERE member = members.id)"
+    edit.tx.delete(tables.members, "id", [(id,) for id in members], unused)
+
+
 def _copy(edit: Edit, course: OpenCourse, rows: dict[Key, Value], places: dict[int, tuple[int, int]]) -> None:
     """What the course must not hold, being anonymous or erased, is deleted from NOWHERE too."""
     who = edit.tx.lookup(tables.members, "id, learner, person", "id", {(key[0],) for key in rows})
@@ -86,6 +104,7 @@ def _copy(edit: Edit, course: OpenCourse, rows: dict[Key, Value], places: dict[i
             admitted.append((key, value, where))
     edit.tx.delete(tables.records, KEY, refused)
     edit.tx.delete(tables.aliases, "tenant, id", [(edit.nowhere, id) for k in refused for id in split_ids(rows[k][8])])
+    _drop_emptied(edit, {key[0] for key in refused})
     staying = {key[0] for key, _, _ in admitted}
     ids = edit.members(course, {learner: person for id, learner, person in who if id in staying})
     member = {id: ids[learner] for id, learner, _ in who if id in staying}

@@ -1,6 +1,7 @@
 """Records on their way out."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from waypost_engine.events import COURSE, WHOLE
 from waypost_engine.store.database import Database
@@ -60,9 +61,8 @@ class Records:
                 ):
                     iris[id], parts[id] = iri, part
             agent = agent_of(key)
-            for time, iri, part, action, _, score, success, duration, progress, rank in sorted(
-                [(row[0], iris[row[1]], parts[row[2]], *row[3:]) for row in rows]
-            ):
+            named: list[Any] = [(row[0], iris[row[1]], parts[row[2]], *row[3:]) for row in rows]
+            for time, iri, part, action, _, score, success, duration, progress, rank in sorted(named):
                 yield ExportedRecord(
                     from_ms(time),
                     agent,

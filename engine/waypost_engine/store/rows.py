@@ -1,7 +1,5 @@
 """A record as it is stored: a key and a value, both plain tuples, since millions pass through here."""
 
-from typing import NamedTuple
-
 from waypost_engine.store.tables import fingerprint
 from waypost_schemas.record import Origin
 
@@ -10,24 +8,20 @@ KEY = "member, time, resource, part, action, digest"
 
 Value = tuple[int, int, float, int, float, float, int, int, bytes]
 VALUE = "rank, revision, score, success, duration, progress, received, voided, ids"
+"""Of two values with one key, the greater in the first six fields wins.
+
+rank      twice the origin, plus one if the statement named this course itself
+received  of a timeless statement, whose key has the time 0; so time + received is always the record's moment
+ids       of all the statements that told of the event, joined in order
+"""
 
 NONE = -1
 """An unknown score, success, duration or progress. It is less than any known one."""
 ID_BYTES = 16
 
 
-class Fields(NamedTuple):
-    """A Value by name. Of two with one key, the greater in the first six fields wins."""
-
-    rank: int  # twice the origin, plus one if the statement named this course itself
-    revision: int
-    score: float
-    success: int
-    duration: float
-    progress: float
-    received: int  # of a timeless statement, whose key has the time 0; so time + received is always its moment
-    voided: int
-    ids: bytes  # of all the statements that told of it, joined in order
+def as_voided(value: Value) -> Value:
+    return (*value[:7], 1, value[8])
 
 
 def is_by_minute(value: Value) -> bool:

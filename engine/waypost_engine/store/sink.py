@@ -9,7 +9,7 @@ from waypost_engine.store.database import Conflict, Database
 from waypost_engine.store.editing import Edit, OpenCourse, editing
 from waypost_engine.store.placing import homes, place, settle
 from waypost_engine.store.resources import Resources
-from waypost_engine.store.rows import KEY, NONE, VALUE, Key, Value, merge, packed_id, split_ids
+from waypost_engine.store.rows import KEY, NONE, VALUE, Key, Value, as_voided, merge, packed_id, split_ids
 from waypost_engine.store.tables import NOBODY, NOWHERE
 from waypost_schemas.record import Batch, Receipt, Record, SeenResource
 
@@ -182,7 +182,7 @@ class _Writing:
         hidden: dict[int, dict[Key, Value]] = defaultdict(dict)
         for row in self._tx.lookup(tables.records, f"{KEY}, {VALUE}", "member, time", set(live.values())):
             if not live.keys().isdisjoint(split_ids(row[-1])):
-                hidden[course_of[row[0]]][row[:6]] = (*row[6:-2], 1, row[-1])
+                hidden[course_of[row[0]]][row[:6]] = as_voided(row[6:])
         for course in self._edit.by_id(hidden):
             self._edit.store(course, hidden[course.id])
             if course.iri == NOWHERE:

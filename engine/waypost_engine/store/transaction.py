@@ -29,8 +29,8 @@ class Transaction:
         count: int = self._execute(sql, parameters).rowcount
         return count
 
-    def rows(self, sql: str, *parameters: object) -> list[Row]:
-        rows: list[Row] = self._execute(sql, parameters).fetchall()
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        rows: list[Any] = self._execute(sql, parameters).fetchall()
         return rows
 
     def value(self, sql: str, *parameters: object) -> Any:
@@ -40,7 +40,7 @@ class Transaction:
 
     def lookup(
         self, table: Table, columns: str, by: str, keys: Iterable[Row], where: str = "", *parameters: object
-    ) -> list[Row]:
+    ) -> list[Any]:
         """The rows with any of these keys, which must be distinct and lead an index."""
         found: list[Row] = []
         for given, values in self._given(table, by, list(keys)):
@@ -153,7 +153,7 @@ def _placeholders(rows: int, width: int) -> str:
 
 @cache
 def _unnest(table: Table, columns: str) -> tuple[str, list[str]]:
-    kinds = [table.c[name].type.compile(postgresql.dialect()) for name in _split(columns)]
+    kinds = [table.c[name].type.compile(postgresql.dialect()) for name in _split(columns)]  # type: ignore[no-untyped-call]
     arrays = ", ".join(f"?::{kind}[]" for kind in kinds)
     names = ", ".join(f"column{n + 1}" for n in range(len(kinds)))
     return f"SELECT * FROM unnest({arrays}) AS arrays({names})", kinds

@@ -2,6 +2,7 @@
 
 from litestar import post, put
 from litestar.handlers import HTTPRouteHandler
+from litestar.params import JSONBody
 
 from waypost_api.context import Request, engine_of, tenant_of
 from waypost_engine.disclosure import disclose
@@ -15,7 +16,7 @@ _LMS = {"scope": "lms"}
 @put(
     "/v1/consent", status_code=204, opt=_LMS, sync_to_thread=True, tags=["Privacy"], summary="Give or withdraw consent"
 )
-def consent(request: Request, data: ConsentRequest) -> None:
+def consent(request: Request, data: JSONBody[ConsentRequest]) -> None:
     """It holds from the next request on, for statements from every source."""
     engine_of(request).store.privacy.set_consent(tenant_of(request), learner_key(data.learner), data.given)
 
@@ -23,13 +24,13 @@ def consent(request: Request, data: ConsentRequest) -> None:
 @post(
     "/v1/learners/export", status_code=200, opt=_LMS, sync_to_thread=True, tags=["Privacy"], summary="Export a learner"
 )
-def export(request: Request, data: ExportRequest) -> LearnerExport:
+def export(request: Request, data: JSONBody[ExportRequest]) -> LearnerExport:
     """All that is held and inferred about them. An unknown learner has no courses."""
     return disclose(engine_of(request), tenant_of(request), data)
 
 
 @post("/v1/learners/erase", status_code=204, opt=_LMS, sync_to_thread=True, tags=["Privacy"], summary="Erase a learner")
-def erase(request: Request, data: EraseRequest) -> None:
+def erase(request: Request, data: JSONBody[EraseRequest]) -> None:
     """Repeating it does no harm. The models of their courses are dropped, and trained again without them."""
     until = None if data.until is None else to_ms(data.until)
     privacy = engine_of(request).store.privacy

@@ -1,0 +1,1 @@
+from tests.servers.databases import postgres, store, url  # noqa: F401

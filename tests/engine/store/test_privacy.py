@@ -1,0 +1,137 @@
+import msgspec
+import pytest
+
+from tests.engine.store.making import ANN, BOB, NOON, catalogue, dump, held, record, write
+from waypost_engine.store import Impression, Kind
+from waypost_schemas.agent import Agent, learner_key
+from waypost_schemas.catalogue import Catalogue, ClosedRun, Member
+from waypost_schemas.clock import DAY, MINUTE, now
+from waypost_schemas.record import Receipt, SetAside
+
+
+@pytest.fixture
+def ref(store):
+    """A course that holds Ann and Bob in every place that can."""
+    listed = catalogue("page", members=[ANN, BOB])
+    ref = store.courses.put_catalogue("default", listed)
+    store.documents.update(ref, Kind.RUNS, lambda _: msgspec.json.encode([ClosedRun(0, listed)]))
+    for learner in (ANN, BOB):
+        name = learner.split()[-1]
+        aside = [
+            SetAside(f"{name}'s words".encode(), "bad", learner),
+            SetAside(rb'"{\"name\":\"%s\"' % name.encode(), "cut"),
+        ]
+        write(store, record(learner, statement_id=name), record(learner, None, time=NOON + 1), set_aside=aside)
+        store.impressions.add(ref, [Impression(learner, "page", "popular", NOON)] * 2)
+        store.documents.update(ref, Kind.SETTINGS, lambda _: b"{}", learner)
+        store.documents.update(ref, Kind.CONTACTED, lambda _: b"%d" % NOON, learner)
+    store.courses.save_snapshot(ref)
+    store.documents.save_model(ref, b"model", b"groups", store.courses.changes(ref).version)
+    return ref
+
+
+@pytest.mark.parametrize("course", [None, "c"])
+def test_erasure_reaches_every_table_and_spares_others(store, ref, course):
+    bob, version = store.privacy.export("default", BOB), store.courses.changes(ref).version
+    assert store.privacy.erase("default", ANN, course) == 2
+    tables = dump(store)
+    assert "ann-7391" not in repr(tables)
+    assert [len(tables[name]) for name in ("records", "aliases", "impressions", "set_aside")] == [3, 1, 1, 2]
+    assert store.privacy.export("default", BOB) == bob
+    assert (tables["snapshots"], store.documents.get(ref, Kind.MODEL), store.courses.stale()) == ([], None, [ref])
+    changes = store.courses.changes(ref, version)
+    assert changes.whole and set(changes.replaced) == {BOB}
+
+
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+def test_erasure_leaves_no_trace_in_sqlites_files(store, ref, tmp_path):
+    store.privacy.erase("default", ANN)
+    on_disk = b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    assert b"bob-2846" in on_disk and b"ann-7391" not in on_disk
+
+
+def test_a_replay_brings_nobody_back_but_new_work_counts(store, ref):
+    ahead = record(time=now() + MINUTE)
+    write(store, ahead)
+    store.privacy.erase("default", ANN)
+    timeless = record(time=now() + DAY, timeless=True, digest=5)
+    replay = write(store, record(), ahead, timeless, record(course=None), set_aside=[SetAside(b"x", "bad", ANN)])
+    assert replay == Receipt(dropped=5)
+    store.impressions.add(ref, [Impression(ANN, "page", "popular", NOON)])
+    assert store.privacy.export("default", ANN).courses == []
+    assert write(store, record(time=now() + 2 * MINUTE)) == Receipt(stored=1)
+
+
+def test_erasure_from_one_course_or_up_to_a_time_keeps_the_rest(store):
+    write(store, record(), record(time=NOON + DAY), record(course="d", resource="other"))
+    store.privacy.erase("default", ANN, "c", until=NOON + 1)
+    assert held(store) == [("c", ANN, "page", NOON + DAY), ("d", ANN, "other", NOON)]
+
+
+def test_a_model_trained_before_an_erasure_is_refused(store, ref):
+    version = store.courses.changes(ref).version
+    store.privacy.erase("default", ANN)
+    assert not store.documents.save_model(ref, b"learned from Ann", None, version)
+    assert store.documents.get(ref, Kind.MODEL) is None
+
+
+def test_a_mailbox_is_kept_only_as_a_hash_and_erased_from_broken_statements(store):
+    agent = Agent(mbox="mailto:ann@example.org")
+    store.courses.put_catalogue("default", Catalogue("c", [], members=[Member(agent)]))
+    write(store, set_aside=[SetAside(b'{"mbox": "mailto:%s@example.org"' % name, "cut") for name in (b"ann", b"joann")])
+    store.privacy.erase("default", learner_key(Agent(openid="someone else")))
+    assert store.aside.count("default") == 2 and "example.org" not in repr(dump(store)["documents"])
+    store.privacy.erase("default", learner_key(agent), mailbox=agent.mbox)
+    assert [b"joann" in each.body for each in store.aside.list("default")] == [True]
+
+
+def test_opting_out_hides_the_past_and_refuses_the_new_until_they_return(store, ref):
+    version = store.courses.changes(ref).version
+    store.privacy.set_consent("default", ANN, False)
+    changes = store.courses.changes(ref, version)
+    assert (changes.excluded, len(changes.replaced[ANN])) == ({ANN}, 0)
+    assert set(store.courses.changes(ref).replaced) == {BOB}
+    assert write(store, record(time=NOON + 5), set_aside=[SetAside(b"x", "bad", ANN)]) == Receipt(dropped=2)
+    store.impressions.add(ref, [Impression(ANN, "page", "popular", NOON + 5)])
+    assert len(store.impressions.of(ref, NOON + 1)) == 0
+    store.courses.save_snapshot(ref)
+    store.privacy.set_consent("default", ANN, True)
+    assert len(store.courses.changes(ref).replaced[ANN]) == 2
+
+
+def test_a_refusal_outlasts_erasure(store):
+    store.privacy.set_consent("default", ANN, False)
+    store.privacy.erase("default", ANN, until=NOON)
+    assert write(store, record(time=NOON + 1)) == Receipt(dropped=1)
+
+
+def test_under_opt_in_only_those_who_agreed_are_recorded(store):
+    write(store, record(BOB))
+    ref = store.courses.put_catalogue("default", catalogue("page", consent="opt_in", members=[ANN, BOB]))
+    store.privacy.set_consent("default", ANN, True)
+    assert write(store, record(), record(BOB, time=NOON + 1), record(BOB, None)) == Receipt(stored=1, dropped=2)
+    assert held(store) == [("c", ANN, "page", NOON)]
+    assert store.privacy.excluded(ref, [ANN, BOB]) == store.courses.changes(ref).excluded == {BOB}
+
+
+def test_an_export_holds_all_of_one_learner_and_nothing_of_another(store, ref):
+    export = store.privacy.export("default", ANN)
+    (course,) = export.courses
+    assert (len(course.records), len(course.impressions), len(export.set_aside)) == (2, 1, 1)
+    assert course.settings and course.contacted and course.enrolment
+    assert b"bob" not in msgspec.json.encode(export)
+    assert store.privacy.export("other", ANN).courses == []
+
+
+def test_retention_removes_old_records_and_those_who_have_nothing_left(store):
+    write(
+        store, record(statement_id="old"), record(BOB), record(BOB, time=NOON + DAY), record(course=None, resource="x")
+    )
+    ref = store.courses.find("default", "c")
+    store.documents.update(ref, Kind.SETTINGS, lambda _: b"{}", ANN)
+    store.courses.save_snapshot(ref)
+    assert store.privacy.expire_all(NOON + 1) == 3
+    assert held(store) == [("c", BOB, "page", NOON + DAY)]
+    tables = dump(store)
+    assert "ann-7391" not in repr(tables) and tables["aliases"] == tables["snapshots"] == []
+    assert store.privacy.expire_all(NOON + 1) == 0 and dump(store) == tables
