@@ -6,6 +6,8 @@ from waypost_engine.application.text.words import MAX_CHARACTERS, words
 from waypost_engine.domain import Domain
 from waypost_schemas.catalogue import Resource
 
+PASSAGE_CHARACTERS = 2_500
+"""Of one page, chapter or question. Read any further, a long text comes to resemble everything."""
 COURSE_CHARACTERS = 4_000_000
 """A course with more text than this has each resource cut to an equal share of it."""
 
@@ -23,7 +25,7 @@ def descriptions(domain: Domain) -> list[str]:
 
 def _description(resource: Resource, room: int) -> str:
     passages = [" ".join([*resource.tags, resource.text]), *(f"{part.title} {part.text}" for part in resource.parts)]
-    share = room // len(passages)  # so that a book's last chapter is read too
+    share = min(PASSAGE_CHARACTERS, room // len(passages))  # so that a book's last chapter is read too
     return " ".join(passage[:share] for passage in passages)
 
 

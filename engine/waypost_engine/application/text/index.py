@@ -14,8 +14,8 @@ from waypost_engine.methods.network import head
 Scores = NDArray[np.float32]
 
 CACHED_SIMILARITIES = 4_000_000
-NETWORK_SHARE = 0.2
-"""How far the network may lower a question's TF-IDF match."""
+NETWORK_SHARE = 0.5
+"""How far the network may lower one resource's TF-IDF match against another's."""
 
 
 class TextIndex:
@@ -60,14 +60,15 @@ class TextIndex:
         """How well each resource covers the text, from 0 to 1.
 
         The network, if it encoded this question, reorders the resources that share words with it. It never
-        makes a link without them: one course is too little text to learn synonyms from.
+        makes a link without them, or the best one stronger: one course is too little text to learn synonyms from.
         """
         lexical = self._tfidf.match(text)
         question = self._questions.get(corpus.fingerprint(text))
         if question is None:
             return lexical
         closeness = (1 + self._vectors @ question) / 2
-        return np.asarray(lexical * (1 - NETWORK_SHARE * (1 - closeness)), np.float32)
+        blended = lexical * (1 - NETWORK_SHARE * (1 - closeness))
+        return np.asarray(blended * lexical.max() / max(blended.max(), 1e-9), np.float32)
 
     @cached_property
     def _tfidf(self) -> TfIdf:

@@ -85,7 +85,12 @@ def _descend(
     batches = seen.batches(settings.batch, settings.negatives, rng)
     cold = rng.permutation(openings.examples(held_out))[:VALIDATION_EXAMPLES]
     validation = openings.batch(cold, rng.choice(np.flatnonzero(held_out), (len(cold), settings.negatives)))
-    optimiser = torch.optim.AdamW([{"params": network.encoder.parameters(), "lr": settings.encoder_rate}, {"params": network.head.parameters(), "lr": settings.head_rate}])
+    optimiser = torch.optim.AdamW(
+        [
+            {"params": network.encoder.parameters(), "lr": settings.encoder_rate},
+            {"params": network.head.parameters(), "lr": settings.head_rate},
+        ]
+    )
     epochs: list[Epoch] = []
     best, best_state, best_confusion = 0, {}, np.zeros((2, 2), np.int64)
     for epoch in range(settings.epochs + 1):

@@ -117,7 +117,8 @@ def test_a_resource_added_after_training_is_placed_too(model):
 def test_the_network_only_reorders_what_shares_words_with_a_question(run, model):
     text = f"{QUESTION.title}\n{QUESTION.text}"
     plain, blended = TextIndex(run.domain).match(text), TextIndex(run.domain, model).match(text)
-    assert (blended <= plain).all()
+    assert blended.max() == pytest.approx(plain.max())
+    assert ((blended > 0) == (plain > 0)).all()
     assert (blended != plain).any()
     assert blended[:48].argmax() // 8 == SUBJECTS.index("botany")
 
