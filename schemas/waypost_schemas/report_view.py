@@ -103,7 +103,6 @@ class Dot(Struct):
     x: float
     y: float
     text: Value
-    tone: str = ""
 
 
 class Map(Struct):
@@ -212,10 +211,12 @@ class Mark(Struct):
 class GridRow(Struct):
     head: Link
     marks: list[Mark]
+    last: Value
 
 
 class Grid(Struct):
     corner: Value
+    last: Annotated[Value, Meta(description="The heading of the column of text that follows the marks")]
     heads: list[Value]
     rows: list[GridRow]
     legend: list[Mark]
@@ -254,7 +255,7 @@ class Section(Struct, kw_only=True):
     scales: list[Scale] = []
     paths: list[Path] = []
     grid: Grid | None = None
-    table: Table | None = None
+    tables: list[Table] = []
     people: list[Link] = []
     empty: Value = ""
     forms: list[Form] = []

@@ -55,9 +55,8 @@ def on_map(learner: str, position: Point) -> Point:
     return round(x + nudge_x, 1), round(y + nudge_y, 1)
 
 
-def column_chart(values: Sequence[int], labels: Sequence[Value], top: int, summary: Value) -> Columns:
-    """`top` is the value of a full column."""
-    columns = _columns(values, labels, top, step=min(52, 520 // max(len(values), 1)), base=150, reach=130)
+def column_chart(values: Sequence[int], labels: Sequence[Value], summary: Value) -> Columns:
+    columns = _columns(values, labels, max(values), step=min(104, 520 // max(len(values), 1)), base=150, reach=130)
     return Columns(520, 174, 150, columns, summary)
 
 

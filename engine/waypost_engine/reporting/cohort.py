@@ -5,8 +5,9 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from waypost_engine.events import EMPTY, Timeline, before, is_activity
+from waypost_engine.events import EMPTY, Timeline, before
 from waypost_engine.learner.analysis import Group, Phrase, Standing
+from waypost_engine.monitor.closing import last_at_work
 from waypost_engine.reporting.usage import Usage
 from waypost_engine.state import CourseState
 from waypost_schemas.agent import learner_key
@@ -20,8 +21,8 @@ HIGH_RISK, MEDIUM_RISK = 0.7, 0.5
 CHANGE = 0.05
 """A risk that moved less than this in a week is steady."""
 CONTACT_LASTS = 2 * WEEK
-DESERTED = 60 * DAY
-"""A course with no end date is over once everyone has stayed away this long."""
+AFTER_THE_END, DESERTED = 2 * WEEK, 60 * DAY
+"""A course is over once its class has stayed away this long: with its end date past, and without one."""
 
 Level = Literal["high", "medium", "low"]
 Trend = Literal["worse", "steady", "better", "new"]
@@ -68,6 +69,12 @@ class Cohort:
         """Those with a member here, by id."""
         present = {standing.group for standing in self.standings.values()} if self._grouped else set()
         return {group.id: group for group in self.state.analysis.groups() if group.id in present}
+
+    @property
+    def learned_later(self) -> bool:
+        """Whether the groups were learned from the class as it was well after this moment."""
+        classes = self.state.model.classes if self.state.model else None
+        return bool(classes and classes.grouping and classes.grouping.scales[0].at > self.at + 2 * WEEK)
 
     def group_of(self, learner: str) -> int | None:
         return self.standings[learner].group if self._grouped else None
@@ -119,10 +126,12 @@ class Cohort:
         change = _risk(self.standings[learner]) - _risk(self.week_ago[learner])
         return "worse" if change >= CHANGE else "better" if change <= -CHANGE else "steady"
 
+    def scores(self, learners: Iterable[str]) -> list[float]:
+        """The mean mark of each who has one."""
+        return [score for key in learners if (score := self.standings[key].score) is not None]
+
     def score(self, learners: Iterable[str]) -> float | None:
-        """The mean of their mean marks."""
-        scores = [score for key in learners if (score := self.standings[key].score) is not None]
-        return fmean(scores) if scores else None
+        return fmean(scores) if (scores := self.scores(learners)) else None
 
     def handed_in(self, learners: Collection[str]) -> float | None:
         """The share of the work due from them that they have handed in."""
@@ -146,14 +155,7 @@ def _risk(standing: Standing) -> float:
 
 def _last_moment(state: CourseState, now: int) -> int:
     """Now; but a finished course is shown as it ended, or everyone in it would seem to have dropped out."""
-    latest = max(map(_last_activity, state.timelines.values()), default=0)
-    if state.domain.end is not None:
-        return min(now, max(state.domain.end, latest))
-    return latest if 0 < latest < now - DESERTED else now
-
-
-def _last_activity(timeline: Timeline) -> int:
-    for events in (timeline[-1:], timeline):
-        if len(times := events["time"][is_activity(events)]):
-            return int(times[-1])
-    return 0
+    closing, end = last_at_work(state.timelines), state.domain.end
+    if end is not None and end < now and (closing or 0) < now - AFTER_THE_END:
+        return max(int(end), closing or 0)
+    return closing if end is None and closing and closing < now - DESERTED else now

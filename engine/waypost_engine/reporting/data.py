@@ -2,13 +2,19 @@
 
 from datetime import datetime
 
+import numpy as np
+
 from waypost_engine.learner.analysis import Phrase
 from waypost_engine.reporting.cohort import Cohort
 from waypost_schemas.agent import agent_of
 from waypost_schemas.clock import from_ms
+from waypost_schemas.reasons import MIN_CROWD
 from waypost_schemas.report import Cluster, Finding, LearnerReport, Pattern, Report
 
 FEWEST_FOLLOWERS = 2
+CLEAR = 2.5
+"""In standard errors."""
+SMALLEST_GAIN = 0.02
 
 
 def report(cohort: Cohort) -> Report:
@@ -35,12 +41,21 @@ def patterns(cohort: Cohort) -> list[Pattern]:
                 steps=[list(step) for step in mined.steps],
                 learners=len(followers),
                 support=len(followers) / len(among[group]),
-                goes_with_success=mined.goes_with_success,
+                goes_with_success=mined.goes_with_success and _borne_out(cohort, followers, among[group] - followers),
                 score=cohort.score(followers),
                 others_score=cohort.score(among[group] - followers),
             )
             counted.append(pattern)
     return sorted(counted, key=lambda pattern: (pattern.cluster or 0, -pattern.learners, pattern.steps))
+
+
+def _borne_out(cohort: Cohort, followers: set[str], others: set[str]) -> bool:
+    """Whether the followers' marks are clearly the higher, by Welch's t. Among a few, chance favours any path."""
+    own, rest = (np.array(cohort.scores(sorted(learners))) for learners in (followers, others))
+    if min(len(own), len(rest)) < MIN_CROWD:
+        return False
+    error = np.sqrt(own.var(ddof=1) / len(own) + rest.var(ddof=1) / len(rest))
+    return bool(own.mean() - rest.mean() > max(CLEAR * error, SMALLEST_GAIN))
 
 
 def _cluster(cohort: Cohort, group: int) -> Cluster:

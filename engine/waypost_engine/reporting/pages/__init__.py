@@ -24,6 +24,7 @@ _SECTIONS: dict[Page, Callable[[Scene], list[Section]]] = {
 }
 _UNDER: dict[Page, Page] = {"learner": "help", "links": "controls", "prerequisites": "controls"}
 _SHEETS: dict[Page, str] = {"overview": "learners", "help": "learners", "material": "material", "uptake": "uptake"}
+_GROUP_PAGES: tuple[Page, ...] = ("overview", "groups", "paths")
 _NOTED_ON: dict[str, tuple[Page, ...]] = {
     "no_due_dates": ("help",),
     "no_finished_course": (),  # the list of learners says what its order rests on
@@ -82,10 +83,12 @@ def _notes(scene: Scene) -> list[Value]:
         if missing.code == "groups_unstable" and not cohort.groups
         else phrase("missing", missing)
         for missing in cohort.missing()
-        if page in _NOTED_ON.get(missing.code, ("overview", "groups", "paths"))
+        if page in _NOTED_ON.get(missing.code, _GROUP_PAGES)
     ]
     if not len(cohort):
         notes = [say("missing_no_learners")]
+    if cohort.groups and cohort.learned_later and page in _GROUP_PAGES:
+        notes.append(say("learned_later"))
     if cohort.is_over:
         notes.append(say("over"))
     if cohort.opted_out and page in ("overview", "help"):

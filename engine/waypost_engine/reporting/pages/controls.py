@@ -50,8 +50,9 @@ def _rules(scene: Scene) -> Section:
     ]
     return Section(
         heading=say("rules"),
+        half=True,
         intro=say("rules_intro"),
-        table=table(["activity", "rule", "for", "undo"], (_rule_row(scene, rule) for rule in rules)),
+        tables=table(["activity", "rule", "for", "undo"], (_rule_row(scene, rule) for rule in rules)),
         forms=[Form([Button("pin", say("pin")), Button("exclude", say("exclude"))], fields)],
     )
 
@@ -87,7 +88,7 @@ def _preview(scene: Scene) -> Section:
         half=True,
         intro=say("preview_intro"),
         filters=filters if groups else [],
-        table=shown,
+        tables=shown,
         empty="" if shown else say("sees_nothing"),
         links=[Link(say("preview_learner"), address("help"))],
     )
@@ -119,8 +120,9 @@ def _prerequisites(scene: Scene) -> Section:
     menu = _resource_menu(scene, say("prerequisites_for"))
     return Section(
         heading=say("prerequisites"),
+        half=True,
         intro=say("prerequisites_intro"),
-        table=table(["activity", "after", "edit"], rows),
+        tables=table(["activity", "after", "edit"], rows),
         forms=[Form([Button("", say("choose"))], [menu], [Hidden("page", "prerequisites")], query=True)],
     )
 
@@ -146,7 +148,7 @@ def _links(scene: Scene) -> Section:
     return Section(
         heading=say("links"),
         intro=say("links_intro"),
-        table=table(["assessment", "material", "basis", "edit"], rows),
+        tables=table(["assessment", "material", "basis", "edit"], rows),
         empty="" if rows else say("no_assessments"),
         links=pager,
     )

@@ -32,8 +32,12 @@ def section(scene: Scene) -> Section:
     used = {state for row in states.values() for state in row}
     grid = Grid(
         corner=say("head_learner"),
+        last=say("head_last_seen"),
         heads=[scene.names.title(resource) for resource in shown],
-        rows=[GridRow(person(key), [_MARKS[state] for state in states[key]]) for key in cohort.ranked],
+        rows=[
+            GridRow(person(key), [_MARKS[state] for state in states[key]], scene.names.last_seen(key))
+            for key in cohort.ranked
+        ],
         legend=[mark for state, mark in _MARKS.items() if state in used],
     )
     intro = say("grid_intro" if cohort.shows_risk else "grid_intro_off")

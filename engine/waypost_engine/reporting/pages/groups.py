@@ -32,7 +32,7 @@ def sections(scene: Scene) -> list[Section]:
     cohort = scene.cohort
     if not cohort.groups:
         return [Section(heading=say("map"), intro=say("map_intro_alone"), map=class_map(scene))]
-    overview = Section(heading=say("map"), intro=say("map_intro"), map=class_map(scene), table=summary(scene))
+    overview = Section(heading=say("map"), intro=say("map_intro"), map=class_map(scene), tables=summary(scene))
     return [overview, *(_card(scene, group) for group in cohort.groups), _outliers(scene), _moves(scene)]
 
 
@@ -45,7 +45,7 @@ def class_map(scene: Scene) -> Map | None:
             series.append(charts.marker(names.style(group) if cohort.groups else 0, own, size))
             if group is not None:
                 x, y = (round(median(values), 1) for values in zip(*own, strict=True))
-                centres.append(Dot(x, y, group, series[-1].tone))
+                centres.append(Dot(x, y, group))
     if not points:
         return None
     across, up = cohort.state.analysis.axes()
@@ -61,17 +61,20 @@ def class_map(scene: Scene) -> Map | None:
     )
 
 
-def summary(scene: Scene) -> Table | None:
+def summary(scene: Scene) -> list[Table]:
     """The map's legend, and its equivalent in text."""
     cohort, rows = scene.cohort, []
+    known = {"handed_in": cohort.handed_in, "mark": cohort.score}
+    measures = {head: share for head, share in known.items() if share(cohort.ranked) is not None}
     for group in (*cohort.groups, None):
         if members := cohort.members(group):
             name = scene.names.group_cell(group)
             name.href = address("help", show=f"group{group or ''}")
-            rows.append([name, gauge(len(members) / len(cohort), len(members)), figure(percent(cohort.score(members)))])
+            shares = [figure(percent(share(members))) for share in measures.values()]
+            rows.append([name, gauge(len(members) / len(cohort), len(members)), *shares])
             if cohort.shows_risk:
                 rows[-1].append(figure(len(cohort.needing_help(members))))
-    return table(["group", "learners", "mark", *["need_help"] * cohort.shows_risk], rows)
+    return table(["group", "learners", *measures, *["need_help"] * cohort.shows_risk], rows)
 
 
 def _card(scene: Scene, group: int) -> Section:
@@ -118,7 +121,7 @@ def _moves(scene: Scene) -> Section:
         [names.group_cell(old), names.group_cell(new), Cell(lines=_some(keys, f"group{old}to{new}", 3))]
         for (old, new), keys in sorted(cohort.moves.items(), key=lambda move: -len(move[1]))
     ]
-    return Section(heading=say("moved"), table=table(["from", "to", "who"], rows), empty="" if rows else say("nobody"))
+    return Section(heading=say("moved"), tables=table(["from", "to", "who"], rows), empty="" if rows else say("nobody"))
 
 
 def _some(learners: Sequence[str], show: str, most: int = _NAMED) -> list[Link]:

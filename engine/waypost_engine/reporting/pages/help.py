@@ -48,11 +48,6 @@ def sections(scene: Scene) -> list[Section]:
         show, label = "", say("show_search", search=search)
         learners = [key for key in cohort.ranked if key in found]
     shown, pager = scene.paged(learners, search=search)
-    table = learner_table(scene, shown)
-    if table:
-        table.selection = _selection(scene, learners)
-        for key, row in zip(shown, table.rows, strict=True):
-            row.tick = ids([key])
     box = Field("search", say("search_label"), entry=Entry("search", search))
     basis = cohort.state.analysis.risk_basis() if cohort.shows_risk else "off"
     return [
@@ -65,15 +60,15 @@ def sections(scene: Scene) -> list[Section]:
                 if name == show or (these and not name.startswith("group"))
             ],
             search=Form([Button("", say("search"))], [box], [Hidden("page", "help")], query=True),
-            table=table,
-            empty="" if table else say("nobody"),
+            tables=learner_table(scene, shown, learners),
+            empty="" if shown else say("nobody"),
             links=pager,
         )
     ]
 
 
-def learner_table(scene: Scene, learners: Sequence[str], brief: bool = False) -> Table | None:
-    """The brief form, for the overview, leaves out marks and groups."""
+def learner_table(scene: Scene, shown: Sequence[str], listed: Sequence[str], brief: bool = False) -> list[Table]:
+    """Some rows of a list, to tick and act on. The brief form, for the overview, leaves out marks and groups."""
     cohort = scene.cohort
     columns = {
         "need": _need if cohort.shows_risk else None,
@@ -83,12 +78,15 @@ def learner_table(scene: Scene, learners: Sequence[str], brief: bool = False) ->
         "group": _group if cohort.groups and not brief else None,
     }
     cells = {head: cell for head, cell in columns.items() if cell}
-    rows = [Row(_name(scene, key), [cell(scene, key) for cell in cells.values()]) for key in learners]
-    return Table([say(f"head_{head}") for head in ("learner", *cells)], rows) if rows else None
+    rows = [Row(_name(scene, key), [cell(scene, key) for cell in cells.values()], ids([key])) for key in shown]
+    return (
+        [Table([say(f"head_{head}") for head in ("learner", *cells)], rows, _selection(scene, listed))] if rows else []
+    )
 
 
-def action_buttons(scene: Scene) -> list[Button]:
-    offered = {"message": scene.viewer.message, "contacted": True, "uncontacted": True}
+def action_buttons(scene: Scene, learners: Sequence[str]) -> list[Button]:
+    marked = any(key in scene.state.contacted for key in learners)
+    offered = {"message": scene.viewer.message, "contacted": True, "uncontacted": marked}
     return [Button(action, say(f"do_{action}")) for action, allowed in offered.items() if allowed]
 
 
@@ -110,10 +108,10 @@ def _filters(scene: Scene) -> dict[str, tuple[Value, list[str]]]:
     return filters
 
 
-def _selection(scene: Scene, learners: list[str]) -> Form:
+def _selection(scene: Scene, learners: Sequence[str]) -> Form:
     """The whole list travels in the form, so that it is the list that the teacher saw."""
     whom = [Option("", say("whom_ticked")), Option(ids(learners), say("whom_all", count=len(learners)))]
-    buttons = action_buttons(scene) + [Button("make_group", say("do_make_group"))] * scene.viewer.make_group
+    buttons = action_buttons(scene, learners) + [Button("make_group", say("do_make_group"))] * scene.viewer.make_group
     return Form(buttons, [Field("whom", say("whom"), menu=whom)])
 
 

@@ -9,10 +9,10 @@ from waypost_engine.monitor.sessions import sessions as split_sessions
 from waypost_engine.reporting.pages.help import action_buttons
 from waypost_engine.reporting.pages.material import MASTERED, WEAK, topic_title
 from waypost_engine.reporting.pages.scene import CHART_WEEKS, Scene, table
-from waypost_engine.reporting.words import NOTHING, address, figure, gauge, ids, linked, percent, phrase, say, when
+from waypost_engine.reporting.words import NOTHING, figure, gauge, ids, linked, percent, phrase, say, when
 from waypost_schemas.agent import Agent, learner_key
 from waypost_schemas.errors import NotFound
-from waypost_schemas.recommendation import RecommendationRequest
+from waypost_schemas.recommendation import Item, RecommendationRequest
 from waypost_schemas.record import Action
 from waypost_schemas.report_view import Cell, Form, Hidden, Link, NameOf, Section, Table, Tile, Value, Why
 
@@ -27,26 +27,23 @@ def sections(scene: Scene) -> list[Section]:
     intro = say("sees_intro" if scene.state.controls.mode == "on" else "sees_intro_off")
     return [
         _standing(scene, agent, key),
-        Section(heading=say("sees"), half=True, intro=intro, table=shown, empty="" if shown else say("sees_nothing")),
-        _mastery(scene, key),
-        _timeline(scene, key),
+        Section(heading=say("sees"), half=True, intro=intro, tables=shown, empty="" if shown else say("sees_nothing")),
         _habits(scene, key),
+        _timeline(scene, key),
+        _mastery(scene, key),
     ]
 
 
-def recommended(scene: Scene, learner: Agent, cluster: int | None = None) -> Table | None:
+def recommended(scene: Scene, learner: Agent, cluster: int | None = None) -> list[Table]:
     """Their two lists, exactly as they would get them now. Nothing is recorded."""
     asked = scene.request.preview or RecommendationRequest(course=scene.domain.course, learner=learner)
     lists = scene.state.recommend(replace(asked, learner=learner), scene.cohort.at, preview=True, cluster=cluster)
-    rows = [
-        [
-            linked(scene.names.resource(scene.domain.index[item.id]), say(f"list_{name}")),
-            Cell(Why(item.reason, item.reason_code, item.reason_params)),
-        ]
-        for name, items in (("next", lists.next), ("review", lists.review))
-        for item in items
-    ]
-    return table(["activity", "why"], rows)
+
+    def row(item: Item) -> list[Cell]:
+        why = Why(item.reason, item.reason_code, item.reason_params)
+        return [linked(scene.names.resource(scene.domain.index[item.id])), Cell(why)]
+
+    return table(["next", "why"], map(row, lists.next)) + table(["review", "why"], map(row, lists.review))
 
 
 def _standing(scene: Scene, agent: Agent, key: str) -> Section:
@@ -66,14 +63,12 @@ def _standing(scene: Scene, agent: Agent, key: str) -> Section:
     contacted, group = scene.state.contacted.get(key), cohort.group_of(key)
     if contacted is not None:
         points.append(say("contacted_on", date=when(contacted)))
-    needless = "uncontacted" if contacted is None else "contacted"
-    buttons = [button for button in action_buttons(scene) if button.action != needless]
     return Section(
         heading=NameOf(agent),
         intro="" if group is None else say("in_group", group=scene.names.group(group)),
         tiles=[tile for tile in tiles if tile.value != NOTHING],
         points=points,
-        forms=[Form(buttons, hidden=[Hidden("whom", ids([key]))])],
+        forms=[Form(action_buttons(scene, [key]), hidden=[Hidden("whom", ids([key]))])],
     )
 
 
@@ -87,7 +82,7 @@ def _mastery(scene: Scene, key: str) -> Section:
     return Section(
         heading=say("mastery"),
         half=True,
-        table=table(["topic", "chance", "verdict", "results"], rows),
+        tables=table(["topic", "chance", "verdict", "results"], rows),
         empty="" if rows else say("no_mastery"),
     )
 
@@ -102,7 +97,7 @@ def _habits(scene: Scene, key: str) -> Section:
         heading=say("habits"),
         half=True,
         intro=say("habits_intro") if came else "",
-        chart=scene.weekly_chart(scene.days_by_week(key, CHART_WEEKS), 7) if came else None,
+        chart=scene.weekly_chart(scene.days_by_week(key, CHART_WEEKS)) if came else None,
         scales=scene.scales([key]),
         empty="" if came else say("no_timeline"),
     )
@@ -119,9 +114,9 @@ def _timeline(scene: Scene, key: str) -> Section:
     return Section(
         heading=say("timeline"),
         half=True,
-        table=table(["when", "what"], rows),
+        tables=table(["when", "what"], rows),
         empty="" if rows else say("no_timeline"),
-        links=pager or [Link(say("back_to_list"), address("help"))],
+        links=pager,
     )
 
 

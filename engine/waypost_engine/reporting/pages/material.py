@@ -5,12 +5,12 @@ import numpy as np
 from waypost_engine.arrays import Ints
 from waypost_engine.reporting.cohort import WEEK
 from waypost_engine.reporting.pages.scene import Scene, table
-from waypost_engine.reporting.words import NOTHING, address, figure, gauge, part_of, percent, say
+from waypost_engine.reporting.words import address, figure, gauge, part_of, percent, say
 from waypost_schemas.report_view import Cell, Link, Section
 
 MASTERED = 0.8
 WEAK = 0.5
-_RARE = 0.05
+_RARE, _FEW = 0.05, 0.2
 _LISTED = 10
 
 
@@ -49,7 +49,8 @@ def _stalls(scene: Scene) -> Section:
     ]
     return Section(
         heading=say("stalls"),
-        table=table(["activity", "stalled", "how", "opened_by", "mark"], rows),
+        intro=say("stalls_intro"),
+        tables=table(["activity", "stalled", "how", "opened_by", "mark"], rows),
         empty="" if rows else say("no_stalls"),
         links=links,
     )
@@ -67,7 +68,7 @@ def _unopened(scene: Scene) -> Section:
         heading=say("unopened"),
         half=True,
         intro=say("unopened_intro"),
-        table=table(["activity", "opened_by"], rows),
+        tables=table(["activity", "opened_by"], rows),
         empty="" if rows else say("no_unopened"),
         links=links,
     )
@@ -77,14 +78,17 @@ def _mastery(scene: Scene) -> Section:
     cohort = scene.cohort
     known = scene.state.mastery({key: cohort.timeline(key) for key in cohort.standings}).known
     judged, weak = (~np.isnan(known)).sum(axis=0), (known < WEAK).sum(axis=0)
-    mastered = (known >= MASTERED).sum(axis=0)
-    topics = sorted(np.flatnonzero(judged).tolist(), key=lambda topic: mastered[topic] / judged[topic])
+    mastered, mean = (known >= MASTERED).sum(axis=0), np.nansum(known, axis=0) / np.maximum(judged, 1)
+    topics = sorted(
+        np.flatnonzero(judged).tolist(), key=lambda topic: (judged[topic] < _FEW * judged.max(), mean[topic])
+    )
     shown, links = _first(scene, "mastery", topics)
     rows = [
         [
             Cell(topic_title(scene, topic)),
-            gauge(mastered[topic] / judged[topic], say("of", count=int(mastered[topic]), whole=int(judged[topic]))),
-            figure(int(weak[topic]) or NOTHING),
+            gauge(mean[topic]),
+            figure(say("of", count=int(mastered[topic]), whole=int(judged[topic]))),
+            figure(int(weak[topic])),
         ]
         for topic in shown
     ]
@@ -92,7 +96,7 @@ def _mastery(scene: Scene) -> Section:
         heading=say("mastery"),
         half=True,
         intro=say("mastery_intro"),
-        table=table(["topic", "mastered", "weak"], rows),
+        tables=table(["topic", "mastery", "mastered", "weak"], rows),
         empty="" if rows else say("no_mastery"),
         links=links,
     )

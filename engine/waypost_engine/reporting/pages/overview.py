@@ -15,7 +15,8 @@ def headline(scene: Scene) -> list[Tile]:
     active = sum((standing.last_seen or 0) > cohort.at - WEEK for standing in cohort.standings.values())
     tiles = [Tile(say("of", count=active, whole=len(cohort)), say("tile_active"))]
     if cohort.shows_risk:
-        tiles.append(Tile(len(cohort.needing_help(everyone)), say("tile_need"), address("help", show="high")))
+        high, medium = (sum(cohort.level(key) == level for key in everyone) for level in ("high", "medium"))
+        tiles.append(Tile(high, say("tile_need", medium=medium), address("help", show="high" if high else "")))
     if never := sum(not cohort.has_come(key) for key in everyone):
         tiles.append(Tile(never, say("tile_never"), address("help", show="never")))
     shares = {"tile_work": cohort.handed_in(everyone), "tile_mark": cohort.score(everyone)}
@@ -32,7 +33,7 @@ def sections(scene: Scene) -> list[Section]:
     if cohort.groups:
         link = Link(say("more_groups"), address("groups"))
         found.append(
-            Section(heading=say("tab_groups"), map=groups.class_map(scene), table=groups.summary(scene), links=[link])
+            Section(heading=say("tab_groups"), map=groups.class_map(scene), tables=groups.summary(scene), links=[link])
         )
     return [*found, _stalls(scene), _weeks(scene)] if cohort.last_seen else found
 
@@ -42,7 +43,7 @@ def _neediest(scene: Scene) -> Section:
     waiting = cohort.uncontacted([key for key in cohort.ranked if cohort.level(key) != "low"])
     return Section(
         heading=say("contact_first"),
-        table=learner_table(scene, waiting[:_NEEDIEST], brief=True),
+        tables=learner_table(scene, waiting[:_NEEDIEST], waiting[:_NEEDIEST], brief=True),
         empty="" if waiting else say("nobody_to_contact"),
         links=[Link(say("more_help"), address("help"))],
     )
@@ -57,13 +58,12 @@ def _stalls(scene: Scene) -> Section:
     return Section(
         heading=say("stalls"),
         half=True,
-        table=table(["activity", "stalled", "how"], rows),
+        tables=table(["activity", "stalled", "how"], rows),
         empty="" if rows else say("no_stalls"),
         links=[Link(say("more_material"), address("material"))],
     )
 
 
 def _weeks(scene: Scene) -> Section:
-    active = scene.cohort.usage.active_by_week(CHART_WEEKS)
-    chart = scene.weekly_chart(active, max(active))
+    chart = scene.weekly_chart(scene.cohort.usage.active_by_week(CHART_WEEKS))
     return Section(heading=say("weeks"), half=True, intro=say("weeks_intro"), chart=chart)

@@ -62,14 +62,14 @@ class Scene:
         days_ago = np.unique((self.cohort.at - timeline["time"][is_activity(timeline)]) // DAY)
         return [int(days) for days in np.bincount(days_ago[days_ago < 7 * weeks] // 7, minlength=weeks)[::-1]]
 
-    def weekly_chart(self, values: list[int], top: int) -> Columns:
+    def weekly_chart(self, values: list[int]) -> Columns:
         """Each week is labelled with its last day. Weeks before the first activity are left out."""
         values = values[next((week for week, value in enumerate(values) if value), 0) :]
         labels = [when(self.cohort.at - ago * WEEK, "day") for ago in reversed(range(len(values)))]
         summary = listing(
             say("week_value", date=label, value=value) for label, value in zip(labels, values, strict=True)
         )
-        return charts.column_chart(values, labels, top, summary)
+        return charts.column_chart(values, labels, summary)
 
     @cached_property
     def _usual_habits(self) -> dict[str, float]:
@@ -84,10 +84,10 @@ class Scene:
         ]
 
 
-def table(heads: Iterable[str], rows: Iterable[Sequence[Cell]]) -> Table | None:
+def table(heads: Iterable[str], rows: Iterable[Sequence[Cell]]) -> list[Table]:
     """`heads` are string keys less "head_". Without rows there is no table."""
     built = [Row(cells[0], list(cells[1:])) for cells in rows]
-    return Table([say(f"head_{head}") for head in heads], built) if built else None
+    return [Table([say(f"head_{head}") for head in heads], built)] if built else []
 
 
 def _scale(habit: str, own: float, usual: float) -> Scale:

@@ -30,7 +30,7 @@ def sections(scene: Scene) -> list[Section]:
     ]
     heads = ["reason", "seen", "followed", "follow_rate", "dismissed", "known"]
     return [
-        Section(heading=say("uptake"), intro=say("uptake_intro", weeks=WEEKS), tiles=tiles, table=table(heads, rows))
+        Section(heading=say("uptake"), intro=say("uptake_intro", weeks=WEEKS), tiles=tiles, tables=table(heads, rows))
     ]
 
 
