@@ -144,7 +144,8 @@ def _name(cell: str) -> str:
 def _rating(cell: str) -> float:
     if cell.casefold() in _BLANK:
         return np.nan
-    if not _NUMBER.fullmatch(cell := cell.removesuffix("%").strip()) or len(cell) > 30:
+    cell = cell.removesuffix("%").strip()
+    if not re.fullmatch(rf"{_NUMBER.pattern}([eE][+-]?0?\d)?", cell) or len(cell) > 25:
         raise Invalid("it is not a plain number")
     return float(cell.replace(",", "."))
 

@@ -101,7 +101,7 @@ def read(tmp_path, text, order=None, **columns):
         "user_id:token\titem_id:token\trating:float\ttimestamp:float\r\n7\ta\t3.5\t1710288000000\r\n",
         "user,item,rating,time\n7,a,3.50,2024-03-13T01:00:00+01:00\nuser,item,rating,time\n",
         'user,item,rating,time\n 7 , a ,"3,5",3/13/2024 12:00 AM\n',
-        "user,item,rating,time\n7,a,3.5,45364\n",
+        "user,item,rating,time\n7,a,3.5E+00,45364\n",
         "user,item,rating,time\n7,a,3.5,20240313\n",
     ],
 )
