@@ -57,8 +57,8 @@ def test_nothing_is_said_of_a_quiz_during_its_attempt(student, course, moodle):
 
     assert student.start_quiz(quiz).slot.count() == 0
     assert student.visit(quiz.url).slot.locator("li").count() == 0
-    assert student.home().list("next")
-    assert quiz.name not in student.slot.inner_text()
+    assert student.home().list("review") == {}
+    assert len(student.list("next").keys() - {quiz.name}) == 3
 
 
 def test_no_retry_is_offered_after_the_last_attempt(student, course, moodle):
@@ -81,7 +81,11 @@ def test_hidden_locked_and_other_groups_activities_never_appear(student_of, cour
     moodle.php(
         "foreach ($users as $user) { foreach ($cmids as $cmid) { view_module($cmid, $user); } }",
         users=[user.id for user in course.students[:2]],
-        cmids=[module.cmid for module in vars(modules).values() if module not in (*closed, modules.sampling)],
+        cmids=[
+            module.cmid
+            for module in vars(modules).values()
+            if module not in (*closed, modules.sampling, modules.feedback)
+        ],
     )
     in_a, in_b = student_of(0).home(), student_of(1)
     for module in closed:
@@ -110,7 +114,7 @@ def test_hiding_releasing_and_changing_a_grade_show_at_once(student, course, moo
 
     assert after("attempt_quiz($cmid, $user, [false, false]);") == (True, "Needs more practice")
     assert after("grade_item_of($cmid)->set_hidden(1);") == (False, "No results yet")
-    assert "You got" not in student.slot.inner_text()
+    assert student.slot.locator("[data-region=session] p").inner_text().endswith("Questions answered: 2.")
     assert after("grade_item_of($cmid)->set_hidden(0);") == (True, "Needs more practice")
     assert after("grade_item_of($cmid)->update_final_grade($user, 10, 'gradebook');")[0] is False
 

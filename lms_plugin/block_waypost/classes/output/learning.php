@@ -92,14 +92,16 @@ class learning implements renderable, templatable {
                 $activities[] = activity::export($cm, $output) + ['completed' => in_array($id, $completed)];
             }
         }
-        $answers = ['right' => $session['answers'] - $session['mistakes'], 'answers' => $session['answers']];
+        // Answers without a mistake need not be right: their marks may be withheld.
+        $counts = array_intersect_key($session, ['answers' => true, 'mistakes' => true]);
+        $answers = get_string($session['mistakes'] ? 'session_mistakes' : 'session_answers', 'block_waypost', $counts);
         return [
             'title' => get_string($profile['last_session'] ? 'session_last' : 'session_current', 'block_waypost'),
             'when' => get_string('session_when', 'block_waypost', [
                 'start' => userdate($start, get_string('strftimedaydatetime', 'langconfig')),
                 'length' => format_time(MINSECS * max(1, round((strtotime($session['end']) - $start) / MINSECS))),
             ]),
-            'answers' => $session['answers'] ? get_string('session_answers', 'block_waypost', $answers) : '',
+            'answers' => $session['answers'] ? $answers : '',
             'activities' => $activities,
             'hasactivities' => (bool) $activities,
         ];

@@ -178,7 +178,7 @@ final class functions_test extends testcase {
 
     public function test_my_learning_puts_beliefs_in_words_and_names_nothing_hidden(): void {
         $html = $this->call('get_learning');
-        foreach (['You work in bursts', 'Getting there', 'from 3 results', 'Set by you', '3 of 4', '&lt;b&gt;Cells'] as $text) {
+        foreach (['You work in bursts', 'Getting there', 'from 3 results', 'Set by you', 'Missed: 1', '&lt;b&gt;Cells'] as $text) {
             $this->assertStringContainsString($text, $html);
         }
         $this->assertStringNotContainsString('The answers', $html);

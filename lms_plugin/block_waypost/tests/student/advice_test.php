@@ -119,7 +119,7 @@ final class advice_test extends testcase {
     public function test_reasons_use_moodles_names_and_survive_a_newer_backend(): void {
         [$first, $second] = [$this->module('page', ['name' => 'Salt & water']), $this->module('page')];
         $params = ['title' => 'An old name', 'resource' => iri::module($first)];
-        $shown = $this->shown([self::entry($second, 'next_in_order', ['reason_params' => $params]), self::entry($first, 'brand_new')]);
+        $shown = $this->shown([self::entry($second, 'next_in_order', ['reason_params' => $params]), self::entry($first, 'new')]);
         $this->assertSame(['Comes next after “Salt & water”', 'In English'], array_column($shown, 'reason'));
     }
 
