@@ -5,18 +5,13 @@ The tests overwrite the block's settings, and add users and courses that they do
 
 import json
 import os
-import shutil
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.conftest import missing
 from tests.moodle.site import BLOCK, PASSWORD, Backend, Site
-
-# Moodle's pages load MathJax and fonts from other hosts.
-LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
 @pytest.fixture(scope="session")
@@ -25,8 +20,8 @@ def site(tmp_path_factory):
     if not (directory := os.environ.get("MOODLE_DIR")):
         pytest.skip("needs an installed Moodle: set MOODLE_DIR")
     site = Site(directory, tmp_path_factory.mktemp("moodle"))
-    if urlsplit(site.url).hostname not in ("127.0.0.1", "localhost", "::1"):
-        pytest.fail(f"{site.url} is not on loopback, so it may be a site that people use")
+    if urlsplit(site.url).hostname != "127.0.0.1":
+        pytest.fail(f"{site.url} is not at 127.0.0.1, so it may be a site that people use")
     installed = Path(site.dirroot) / "blocks" / "waypost"
     for source in BLOCK.rglob("*.php"):
         copy = installed / source.relative_to(BLOCK)
@@ -67,19 +62,8 @@ def course(moodle):
     return course
 
 
-@pytest.fixture(scope="module")
-def chromium(site):
-    from playwright.sync_api import sync_playwright
-
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        missing("needs Chromium")
-    with sync_playwright() as playwright:
-        yield (browser := playwright.chromium.launch(executable_path=program, args=[LOOPBACK_ONLY]))
-        browser.close()
-
-
 @pytest.fixture
-def login(moodle, chromium):
+def login(site, moodle, chromium):
     """login(user, **options of a browser context) gives a blank page in a session of that user's."""
     contexts = []
 

@@ -24,7 +24,7 @@ function connect_block($url, $key) {
     foreach (['url' => $url, 'key' => $key, 'courses' => '', 'consent' => 'opt_out', 'risk' => 1] as $name => $value) {
         set_config($name, $value, 'block_waypost');
     }
-    array_map('blocks_delete_instance', $DB->get_records('block_instances', ['blockname' => 'waypost']));
+    remove_blocks();
     $DB->delete_records('block_waypost_outbox');
     $DB->delete_records('task_adhoc', ['component' => 'block_waypost']);
     $DB->set_field('tool_usertours_tours', 'enabled', 0);
@@ -48,12 +48,20 @@ function print_if_unexpected($line) {
     echo preg_match('/^(Statements sent to Waypost|Waypost did not take)/', $line) ? '' : "$line\n";
 }
 
+function print_nothing() {
+}
+
 function add_block($courseid) {
     $page = new moodle_page();
     $page->set_course(get_course($courseid));
     $page->set_pagetype('course-view-topics');
     $page->blocks->add_region(BLOCK_POS_RIGHT);
     $page->blocks->add_block('waypost', BLOCK_POS_RIGHT, 0, false, 'course-view-*');
+}
+
+function remove_blocks() {
+    global $DB;
+    array_map('blocks_delete_instance', $DB->get_records('block_instances', ['blockname' => 'waypost']));
 }
 
 function make_user($firstname, $lastname, $password, $courseid = null, $role = 'student') {
@@ -151,6 +159,9 @@ function make_course($password, $block = true) {
 }
 
 function as_user($userid, $action) {
+    if (\core\session\manager::is_loggedinas()) {
+        return $action();
+    }
     \core\session\manager::set_user(core_user::get_user($userid));
     try {
         return $action();
@@ -196,4 +207,64 @@ function grade_assignment($cmid, $userid, $mark) {
 function grade_item_of($cmid) {
     [$course, $cm] = get_course_and_cm_from_cmid($cmid);
     return grade_item::fetch(['courseid' => $course->id, 'itemmodule' => $cm->modname, 'iteminstance' => $cm->instance]);
+}
+
+// Changes which answer is right for all of an attempt's questions, and regrades it as the quiz's report does.
+function regrade_with_answer($attemptid, $right) {
+    global $CFG, $DB;
+    require_once($CFG->dirroot . '/mod/quiz/report/overview/report.php');
+    $attempt = \mod_quiz\quiz_attempt::create($attemptid);
+    foreach ($attempt->get_slots() as $slot) {
+        $id = $attempt->get_question_attempt($slot)->get_question_id();
+        $options = $DB->get_record('question_truefalse', ['question' => $id]);
+        $DB->set_field('question_answers', 'fraction', (int) $right, ['id' => $options->trueanswer]);
+        $DB->set_field('question_answers', 'fraction', (int) !$right, ['id' => $options->falseanswer]);
+        question_bank::notify_question_edited($id);
+    }
+    $report = new quiz_overview_report();
+    $report->init('overview', 'quiz_overview_settings_form', $attempt->get_quiz(), $attempt->get_cm(), $attempt->get_course());
+    $report->regrade_attempt($attempt->get_attempt());
+}
+
+function privacy_request($userid, $courseid) {
+    $contextid = context_course::instance($courseid)->id;
+    return new \core_privacy\local\request\approved_contextlist(core_user::get_user($userid), 'block_waypost', [$contextid]);
+}
+
+// The block's file in the zip that Moodle gives the user.
+function privacy_export($userid, $courseid) {
+    \block_waypost\privacy\provider::export_user_data(privacy_request($userid, $courseid));
+    $zip = new ZipArchive();
+    $zip->open(\core_privacy\local\request\writer::with_context(context_system::instance())->finalise_content());
+    foreach (range(0, $zip->numFiles - 1) as $index) {
+        if (str_ends_with($zip->getNameIndex($index), 'Waypost/data.json')) {
+            return json_decode($zip->getFromIndex($index));
+        }
+    }
+}
+
+function privacy_delete($userid, $courseid) {
+    \block_waypost\privacy\provider::delete_data_for_user(privacy_request($userid, $courseid));
+}
+
+function connect_logstore($url, $key) {
+    global $DB;
+    $DB->delete_records('logstore_xapi_log');
+    $DB->delete_records('logstore_xapi_failed_log');
+    set_config('enabled_stores', 'logstore_standard,logstore_xapi', 'tool_log');
+    foreach (['endpoint' => $url, 'username' => 'moodle', 'password' => $key, 'maxbatchsize' => 500] as $name => $value) {
+        set_config($name, $value, 'logstore_xapi');
+    }
+}
+
+// Runs logstore_xapi's own task, and returns the names of the user's events that it delivered.
+function flush_logstore($userid) {
+    global $CFG, $DB;
+    $waiting = fn($table) => $DB->get_fieldset_select($table, 'eventname', 'userid = ? OR relateduserid = ?', [$userid, $userid]);
+    $before = $waiting('logstore_xapi_log');
+    $CFG->mtrace_wrapper = 'print_nothing';
+    ob_start();
+    (new \logstore_xapi\task\emit_task())->execute();
+    ob_end_clean();
+    return array_values(array_diff($before, $waiting('logstore_xapi_log'), $waiting('logstore_xapi_failed_log')));
 }

@@ -41,7 +41,7 @@ class courses_setting extends \core_admin\local\settings\autocomplete {
             new lang_string('setting_courses_desc', 'block_waypost'),
             [],
             $choices,
-            ['manageurl' => false, 'noselectionstring' => get_string('setting_courses_none', 'block_waypost')]
+            ['manageurl' => false]
         );
     }
 }

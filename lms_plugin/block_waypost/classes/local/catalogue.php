@@ -53,7 +53,7 @@ class catalogue {
      * @return array
      */
     public static function build(int $courseid): array {
-        global $CFG, $DB;
+        global $CFG, $DB, $SESSION;
 
         $course = $DB->get_record('course', ['id' => $courseid], '*', MUST_EXIST);
         $language = force_current_language($course->lang ?: $CFG->lang);
@@ -76,6 +76,10 @@ class catalogue {
             ]);
         } finally {
             force_current_language($language);
+            if (!$language) {
+                // The session is closed by now, and must be left exactly as it was.
+                unset($SESSION->forcelang);
+            }
         }
     }
 

@@ -66,9 +66,9 @@ class grades {
      * @param scope $scope
      * @param stdClass $item
      * @param int $userid
-     * @param bool $impersonated Whether someone logged in as the learner has just earned it.
+     * @param int $impersonated When someone logged in as the learner earned a grade here, if they did.
      */
-    public static function changed(scope $scope, stdClass $item, int $userid, bool $impersonated = false): void {
+    public static function changed(scope $scope, stdClass $item, int $userid, int $impersonated = 0): void {
         global $DB;
 
         if (!$cm = $scope->instance($item->itemmodule, $item->iteminstance)) {
@@ -77,10 +77,10 @@ class grades {
         $grade = $DB->get_record('grade_grades', ['itemid' => $item->id, 'userid' => $userid]) ?: null;
         $deeds = self::deeds($cm, $item, $grade);
         $ledger = new ledger($scope, $userid, "grade:$item->id");
-        if ($deeds && $impersonated) {
+        $time = min(time(), $grade->timemodified ?? $grade->timecreated ?? time());
+        if ($deeds && $time <= $impersonated) {
             $ledger->ignore($deeds);
         } else if (!$ledger->holds($deeds)) {
-            $time = min(time(), $grade->timemodified ?? $grade->timecreated ?? time());
             $ledger->replace($deeds, $deeds ? $ledger->usable_time($time, $deeds[0]) : 0);
         }
     }
@@ -89,7 +89,7 @@ class grades {
      * Moves an assignment's grade to the time at which its marking was saved.
      *
      * logstore_xapi reports every save as a grade. Matching each one, and voiding the one before, leaves a single record.
-     * A mark that is not released is not in the gradebook, and is matched by a statement without a score.
+     * A mark that is not released is not in the gradebook, so it is matched without a score and voided at once.
      *
      * @param scope $scope
      * @param stdClass $item
@@ -101,9 +101,13 @@ class grades {
 
         $cm = $scope->instance($item->itemmodule, $item->iteminstance);
         $grade = $DB->get_record('grade_grades', ['itemid' => $item->id, 'userid' => $userid]) ?: null;
-        $deeds = self::deeds($cm, $item, $grade) ?: [statement::deed(statement::SCORED, [iri::module($cm)])];
+        $deeds = self::deeds($cm, $item, $grade);
+        $deed = $deeds[0] ?? statement::deed(statement::SCORED, [iri::module($cm)]);
         $ledger = new ledger($scope, $userid, "grade:$item->id");
-        $ledger->replace($deeds, $ledger->usable_time($time, $deeds[0]));
+        $ledger->replace([$deed], $ledger->usable_time($time, $deed));
+        if (!$deeds) {
+            $ledger->replace([], 0);
+        }
     }
 
     /**

@@ -133,6 +133,10 @@ class ledger {
      * @param array[] $deeds The value to ignore, if a later one may be the learner's own.
      */
     public function ignore(array $deeds = []): void {
+        if (!$deeds) {
+            // A look at the tables may have sent it before the log told who earned it.
+            $this->replace([], 0);
+        }
         if ($this->scope->covers($this->row->userid, time())) {
             $this->save(['ignored' => 1, 'fingerprint' => self::fingerprint($deeds)]);
         }

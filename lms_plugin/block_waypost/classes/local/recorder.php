@@ -51,7 +51,6 @@ class recorder {
         '\mod_h5pactivity\event\statement_received' => 'h5p_answered',
         '\mod_assign\event\submission_graded' => 'assignment_graded',
         '\core\event\user_graded' => 'graded',
-        '\core\event\grade_deleted' => 'graded',
     ];
 
     /** @var scope What may be recorded. */
@@ -102,7 +101,8 @@ class recorder {
      * @param cm_info $cm
      */
     private function chapter_viewed(event $event, cm_info $cm): void {
-        $this->queue($event, $event->userid, statement::VIEWED, [iri::module($cm), iri::module($cm) . "&chapterid=$event->objectid"]);
+        $book = iri::module($cm);
+        $this->queue($event, $event->userid, statement::VIEWED, [$book, "$book&chapterid=$event->objectid"]);
     }
 
     /**
@@ -160,7 +160,7 @@ class recorder {
         $userids = empty($submission->groupid) || $submission->userid
             ? [$event->relateduserid ?: $event->userid]
             : $DB->get_fieldset('groups_members', 'userid', ['groupid' => $submission->groupid]);
-        foreach (in_array($this->impersonated, $userids) ? [] : $userids as $userid) {
+        foreach (in_array($this->impersonated, $userids) ? [$this->impersonated] : $userids as $userid) {
             $this->queue($event, $userid, statement::SUBMITTED, [iri::module($cm)]);
         }
     }
@@ -181,10 +181,12 @@ class recorder {
      * @param event $event
      */
     private function attempt_submitted(event $event): void {
-        if ($event->relateduserid == $this->impersonated) {
-            (new ledger($this->scope, $event->relateduserid, "quiz:$event->objectid"))->ignore();
-        } else {
+        $own = $event->relateduserid != $this->impersonated;
+        if ($own || self::logstore_reports()) {
             attempts::quiz($this->scope, $event->objectid, $event->timecreated);
+        }
+        if (!$own) {
+            (new ledger($this->scope, $event->relateduserid, "quiz:$event->objectid"))->ignore();
         }
     }
 
@@ -216,7 +218,8 @@ class recorder {
         global $DB;
 
         $select = 'h5pactivityid = ? AND userid = ? AND timecreated <= ?';
-        $id = $DB->get_field_select('h5pactivity_attempts', 'MAX(id)', $select, [$cm->instance, $event->userid, $event->timecreated]);
+        $params = [$cm->instance, $event->userid, $event->timecreated];
+        $id = $DB->get_field_select('h5pactivity_attempts', 'MAX(id)', $select, $params);
         if ($id && $event->userid == $this->impersonated) {
             (new ledger($this->scope, $event->userid, "h5p:$id"))->ignore();
         } else if ($id) {
@@ -237,13 +240,15 @@ class recorder {
     }
 
     /**
-     * A grade in the gradebook was set, changed or removed.
+     * A grade in the gradebook was set, changed or emptied. Deleted rows are left to the nightly check, since Moodle
+     * also deletes them along with a module, whose results are kept.
      *
      * @param event $event
      */
     private function graded(event $event): void {
+        $impersonated = $event->relateduserid == $this->impersonated ? $event->timecreated : 0;
         foreach (grades::items($this->scope->courseid, ['id' => $event->other['itemid']]) as $item) {
-            grades::changed($this->scope, $item, $event->relateduserid, $event->relateduserid == $this->impersonated);
+            grades::changed($this->scope, $item, $event->relateduserid, $impersonated);
         }
     }
 
@@ -256,9 +261,21 @@ class recorder {
      * @param string[] $path
      */
     private function queue(event $event, int $userid, string $verb, array $path): void {
-        if ($userid !== $this->impersonated && $this->scope->covers($userid, $event->timecreated)) {
+        $own = $userid !== $this->impersonated;
+        if (($own || self::logstore_reports()) && $this->scope->covers($userid, $event->timecreated)) {
             $statement = statement::make($this->scope->courseid, $userid, $event->timecreated, statement::deed($verb, $path));
-            outbox::queue_statements($this->scope->courseid, $userid, [$statement]);
+            $voids = $own ? [] : [statement::voiding($userid, $statement['id'])];
+            outbox::queue_statements($this->scope->courseid, $userid, [...$voids, $statement]);
         }
+    }
+
+    /**
+     * Whether logstore_xapi is on. It reports what is done while logged in as a learner as the learner's own, and
+     * the only way to remove its copy is to send the same statement and void it.
+     *
+     * @return bool
+     */
+    private static function logstore_reports(): bool {
+        return in_array('logstore_xapi', explode(',', (string) get_config('tool_log', 'enabled_stores')));
     }
 }

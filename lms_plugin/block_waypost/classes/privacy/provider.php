@@ -22,10 +22,14 @@ use block_waypost\local\consent;
 use block_waypost\local\erasure;
 use block_waypost\local\iri;
 use core_privacy\local\metadata\collection;
+use core_privacy\local\metadata\provider as metadata_provider;
 use core_privacy\local\request\approved_contextlist;
 use core_privacy\local\request\approved_userlist;
 use core_privacy\local\request\contextlist;
+use core_privacy\local\request\core_userlist_provider;
+use core_privacy\local\request\plugin\provider as plugin_provider;
 use core_privacy\local\request\transform;
+use core_privacy\local\request\user_preference_provider;
 use core_privacy\local\request\userlist;
 use core_privacy\local\request\writer;
 
@@ -39,11 +43,7 @@ use core_privacy\local\request\writer;
  * @copyright  2027 The Waypost authors
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  */
-class provider implements
-    \core_privacy\local\metadata\provider,
-    \core_privacy\local\request\core_userlist_provider,
-    \core_privacy\local\request\plugin\provider,
-    \core_privacy\local\request\user_preference_provider {
+class provider implements core_userlist_provider, metadata_provider, plugin_provider, user_preference_provider {
     /** @var string[][] The fields that describe a person, by table. */
     private const TABLES = [
         'block_waypost_learner' => ['courseid', 'userid'],
