@@ -15,12 +15,14 @@ from waypost_schemas.record import Action, Batch, Origin, Receipt, Record, SeenR
 from waypost_schemas.statement import Result
 
 MAX_WRAPPINGS = 6
+MAX_PUSHED = 50_000
+PUSH = "push"
 _MAX_ASIDE_BYTES = 16 << 20
 _VERDICTS = {Action.PASSED: True, Action.FAILED: False}
 
 
-def ingest(statements: Iterable[Piece], sink: Sink, source: str = "push") -> Receipt:
-    """Store what can be read and set the rest aside. Only the sink's Unavailable is ever raised."""
+def ingest(statements: Iterable[Piece], sink: Sink, source: str = PUSH) -> Receipt:
+    """Store what can be read and set the rest aside. No statement's content raises, but a push of too many does."""
     return write(translate(statements, source), sink)
 
 
@@ -42,15 +44,12 @@ class Translator:
 
     If given `ids`, it appends each statement's id to that list, and makes one up for a statement that has none, as an
     LRS would. A made-up id depends on the statement's bytes alone, so sending it twice gives the same answer.
-    If given a `limit`, it raises TooLarge on unwrapping more statements than that.
     """
 
-    def __init__(
-        self, source: str, received: int | None = None, ids: list[str] | None = None, limit: int | None = None
-    ) -> None:
+    def __init__(self, source: str, received: int | None = None, ids: list[str] | None = None) -> None:
         self.batch = Batch(source, clock.now() if received is None else received)
         self._aside_bytes = 0
-        self._ids, self._limit = ids, limit
+        self._ids, self._limit = ids, MAX_PUSHED if source == PUSH else None
         self._latest: dict[Reading, int] = {}
 
     @property
@@ -66,7 +65,8 @@ class Translator:
             try:
                 self._take(outline_of(piece), piece)
             except (*UNREADABLE, Invalid) as error:
-                inside = None if isinstance(error, Invalid) or wrappings == MAX_WRAPPINGS else unwrap(piece)
+                may_wrap = not isinstance(error, Invalid) and wrappings < MAX_WRAPPINGS
+                inside = unwrap(piece, self._limit) if may_wrap else None
                 if inside is None:
                     self.set_aside(bytes(piece), _reason(error), learner_in(piece))
                 elif self._limit and self.count + len(inside) > self._limit:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import msgspec
 from msgspec import Raw, Struct
@@ -14,6 +15,8 @@ Piece = bytes | Raw
 
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
+_SPLIT_AT_ONCE = 4 << 20
+_CHUNK_BYTES = 1 << 18
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _NEXT_BRACE = re.compile(rb'(?:[^{}"]++|%s)*+([{}])' % _STRING, re.DOTALL)
 _SCALAR = re.compile(rb'%s|[^\s,\]{"]++' % _STRING, re.DOTALL)
@@ -38,12 +41,17 @@ _decode_array = msgspec.json.Decoder(list[Raw]).decode
 _decode_wrapper = msgspec.json.Decoder(list[Raw] | str | _Wrapper).decode
 
 
-def unwrap(piece: Piece) -> Sequence[Piece] | None:
-    """What is inside an array, an envelope or a JSON string; None if the piece is none of these."""
+def unwrap(piece: Piece, most: int | None = None) -> Sequence[Piece] | None:
+    """What is inside an array, an envelope or a JSON string; None if the piece is none of these.
+
+    Of a large array, one more than `most` elements are given, so that millions can be refused before they are built.
+    """
+    if len(piece) > _SPLIT_AT_ONCE and (scanned := _scanned(bytes(piece), most)) is not None:
+        return scanned
     try:
         outer: list[Raw] | str | _Wrapper = _decode_wrapper(piece)
-    except UNREADABLE:
-        return _salvage(bytes(piece))
+    except UNREADABLE:  # perhaps for a NaN in one element
+        return _scanned(text, most) if b"{" in (text := bytes(piece)) else None
     if isinstance(outer, list):
         return outer
     if isinstance(outer, str):
@@ -52,12 +60,12 @@ def unwrap(piece: Piece) -> Sequence[Piece] | None:
     return next(([raw] for raw in inside if raw and memoryview(raw)[0] in b'{["'), None)
 
 
-def _salvage(text: bytes) -> list[Piece] | None:
-    """The elements of an array that is not valid JSON as a whole, say for a NaN in one of them."""
-    if not text.lstrip().startswith(b"[") or not text.rstrip().endswith(b"]") or b"{" not in text:
+def _scanned(array: bytes, most: int | None) -> list[Piece] | None:
+    if not array.lstrip().startswith(b"[") or not array.rstrip().endswith(b"]"):
         return None
+    chunks = (array[start : start + _CHUNK_BYTES] for start in range(0, len(array), _CHUNK_BYTES))
     try:
-        return list(elements([text]))
+        return list(islice(elements(chunks), most and most + 1))
     except Invalid:
         return None
 
@@ -76,9 +84,10 @@ def lines(chunks: Iterable[bytes]) -> Iterator[Piece]:
 
 def elements(chunks: Iterable[bytes]) -> Iterator[Piece]:
     """The elements of arrays and of result pages, and objects that stand alone, in memory that does not grow."""
-    text, in_page = b"", False
+    text, in_page, chunks = b"", False, iter(chunks)
     for chunk in chunks:
-        text += chunk
+        # A value that spans chunks is scanned again only once the text has doubled, which keeps the time linear.
+        text = b"".join([text, chunk, *islice(chunks, len(text) // (len(chunk) or 1))])
         whole, start = _whole_objects(text)
         yield from whole
         while (start := _after(_GAP_IN_PAGE if in_page else _GAP, text, start)) < len(text):

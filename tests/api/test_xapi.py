@@ -14,7 +14,7 @@ from benchmarks.common import environment, serving, waypost
 from tests.connector.support import COURSE, PAGE, SITE, encode, statement, void
 from tests.sources.support import records
 from waypost_api.app import create_app
-from waypost_connector.sources.push import MAX_STATEMENTS
+from waypost_connector.pipeline import MAX_PUSHED
 from waypost_engine.service import Engine
 from waypost_engine.store import Store
 
@@ -115,7 +115,7 @@ def test_multipart_and_learning_lockers_wrapping(sender):
 
 
 @pytest.mark.parametrize("form", [b"[%s1]", b'{"statements": [%s1]}'])
-@pytest.mark.parametrize("count", [MAX_STATEMENTS, 3_000_000])
+@pytest.mark.parametrize("count", [MAX_PUSHED, 3_000_000])
 def test_too_many_statements_are_refused_whole(sender, form, count):
     assert sender.send(form % (b"1," * count)).status_code == 413
     assert not sender.store.aside.count(sender.tenant)

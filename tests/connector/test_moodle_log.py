@@ -123,6 +123,15 @@ def test_a_log_of_several_courses_leaves_its_activities_to_be_placed(read):
     assert read([row()], replace(OPTIONS, course="2"))[1].records[0].course == COURSE
 
 
+def test_a_log_without_descriptions_is_refused(read):
+    assert "lacks the column Description" in read([row()[:6]], header=[HEADER[:6]])[0].error
+    assert "Description column is empty" in read([row(description="")])[0].error
+
+
+def test_an_editors_quotes_and_spaces_change_nothing(read):
+    assert read([row(description=VIEWED.replace("'", "’").replace(" ", "\xa0"))])[0].receipt == Receipt(stored=1)
+
+
 def test_the_site_must_be_given(read):
     assert "--site" in read([row()], LogOptions())[0].error
 

@@ -216,7 +216,7 @@ _JSON = st.recursive(
     | st.integers()
     | st.floats()
     | st.text()
-    | st.sampled_from(["inf", "nan", "\0", 10**400]),
+    | st.sampled_from(["inf", f"{PAGE}%00", "nan", "\0", 10**400]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
     max_leaves=4,
 )

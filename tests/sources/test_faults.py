@@ -29,7 +29,7 @@ def postgres():
 
 @pytest.fixture(scope="module")
 def traffic(broker, tmp_path_factory):
-    """A topic, its length, and the records of a clean run. Some statements have no id, some come twice or are voided."""
+    """A topic, its length, and the records of a clean run. Some statements lack ids, come twice or are voided."""
     messages = [b"{" + one[45:] if number % 7 == 0 else one for number, one in enumerate(encoded(COUNT, learners=500))]
     voids = [encode(void(one[7:43].decode())) for one in messages[1::700]]
     messages = [*voids[::2], *messages, *messages[::100], *voids[1::2]]
@@ -61,7 +61,7 @@ class Run:
 
 @pytest.fixture
 def run(broker, postgres, traffic, tmp_path):
-    (topic, total, expected), group, url = traffic, uuid.uuid4().hex, postgres.database()
+    (topic, total, _), group, url = traffic, uuid.uuid4().hex, postgres.database()
     settings = environment(
         tmp_path, database_url=url, kafka_servers=broker.address, kafka_topics=topic, kafka_group=group
     )

@@ -6,7 +6,6 @@ answer differently, so the digest of a quiz's events is that of the attempt, whi
 
 import re
 from functools import lru_cache
-from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
@@ -19,6 +18,7 @@ MAY_BE_ANONYMOUS = frozenset({"feedback", "questionnaire"})
 
 _COURSE = re.compile(r".+/course/view\.php\?id=\d+")
 _PAGE = re.compile(r"(.+?)/(?:mod/(\w+)|question)/(\w+)\.php\?([^#]*)(?:#(.*))?")
+_PARAMETER = re.compile(r"(?:^|[&;])(\w+)=([^&?]+)")
 _PARTS = {("book", "chapterid"): "chapter", ("lesson", "pageid"): "page"}
 
 # logstore_xapi's events that are about learning, by their last word. None: the statement's verb says what happened.
@@ -108,7 +108,7 @@ def _address(iri: str) -> _Address | None:
     if not page:
         return None
     site, kind, script, query, fragment = page.groups()
-    values = dict(parse_qsl(query))
+    values = dict(_PARAMETER.findall(query))
     cmid = values.get("cmid") or (values.get("id", "") if kind and script in ("view", "embed") else "")
     if not kind:
         kind, part = "quiz", f"question:{values.get('id', '')}"

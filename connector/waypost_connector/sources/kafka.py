@@ -119,7 +119,7 @@ class KafkaSource:
                 return True
 
     def _lag(self, consumer: Any, newest: float | None) -> tuple[float, int]:
-        """In seconds and in messages. The latter is the whole group's, so that every consumer in it reports the same."""
+        """In seconds, and in messages for the whole group, so that every consumer in it reports the same."""
         partitions = self._partitions(consumer)
         ends = consumer.end_offsets(partitions, timeout_ms=_TIMEOUT_MS)
         starts = consumer.beginning_offsets(partitions, timeout_ms=_TIMEOUT_MS)

@@ -79,8 +79,10 @@ class MoodleLog:
             raise Invalid("a Moodle log does not name its site: give --site, as in --site https://moodle.example.edu")
         self._site = options.site.rstrip("/")
         self._courses: dict[str, str] = {}  # titles by number
-        self.row_count = 0
+        self.row_count = self._described = 0
         self._clock = LogClock(self._survey(), options.zone, options.date_order, is_english)
+        if self.row_count and not self._described:
+            raise Invalid("its Description column is empty, and only that says who did what")
         if not self._courses and not is_english:
             raise _not_a_log()
         self._course = options.course or (next(iter(self._courses)) if len(self._courses) == 1 else None)
@@ -105,11 +107,12 @@ class MoodleLog:
         for cells in table:
             if any(cells) and cells != self._header:
                 time, user, context, description = (cells[i] if 0 <= i < len(cells) else "" for i in self._places)
-                yield _Row(time, user, context, html.unescape(description))
+                yield _Row(time, user, context, _plain(description))
 
     def _survey(self) -> Iterator[str]:
         for row in self._rows():
             self.row_count += 1
+            self._described += bool(row.description)
             if course := _COURSE.search(row.description):
                 is_view = f"viewed the course with id '{course[1]}'" in row.description
                 self._courses[course[1]] = self._courses.get(course[1]) or (_title(row.context) if is_view else "")
@@ -164,6 +167,8 @@ def _find_header(table: Iterator[list[str]]) -> tuple[list[str], list[int], bool
         if "time" in names and "description" in names:
             wanted = ("time", "userfullname", "eventcontext", "description")
             return cells, [names.index(name) if name in names else -1 for name in wanted], True
+        if "eventcontext" in names:
+            raise Invalid(f"this Moodle log lacks the column {'Description' if 'time' in names else 'Time'}")
     for cells in head:
         if len(cells) >= len(_COLUMNS) and all(cells[: len(_COLUMNS)]) and not _USER.match(cells[6]):
             return cells, [0, 1, 3, 6], False
@@ -177,6 +182,11 @@ def _not_a_log() -> Invalid:
         "it is neither xAPI statements (JSON or JSON Lines, in UTF-8) nor a Moodle log export "
         "(CSV or xlsx, with a header row and the columns Time and Description)"
     )
+
+
+def _plain(description: str) -> str:
+    """Without the escapes of Moodle's xlsx, and the quotes and spaces that editors put in."""
+    return " ".join(html.unescape(description).replace("’", "'").replace("‘", "'").split())
 
 
 def _title(context: str) -> str:

@@ -3,21 +3,14 @@
 https://github.com/adlnet/xAPI-Spec/blob/master/xAPI-Communication.md#stmtres
 """
 
-from collections.abc import Sequence
 from email.message import Message
-from itertools import islice
 
 import msgspec
 
-from waypost_connector import splitting
-from waypost_connector.pipeline import Translator, write
-from waypost_connector.splitting import UNREADABLE, Piece
-from waypost_schemas.errors import Invalid, TooLarge
+from waypost_connector.pipeline import PUSH, Translator, write
+from waypost_connector.splitting import UNREADABLE
+from waypost_schemas.errors import Invalid
 from waypost_schemas.record import Receipt, Sink
-
-MAX_STATEMENTS = 50_000
-_SPLIT_AT_ONCE = 4 << 20
-_CHUNK_BYTES = 1 << 18
 
 
 def receive(body: bytes, content_type: str, sink: Sink, statement_id: str | None = None) -> tuple[list[str], Receipt]:
@@ -30,29 +23,16 @@ def receive(body: bytes, content_type: str, sink: Sink, statement_id: str | None
     is_array = text.startswith(b"[")
     if not text.endswith(b"]" if is_array else b"}") or not (is_array or text.startswith(b"{")):
         raise Invalid("the body must be JSON: a statement, or an array of statements")
-    pieces = _elements(text) if is_array else [_named(text, statement_id) if statement_id else text]
     ids: list[str] = []
-    translator = Translator("push", ids=ids, limit=MAX_STATEMENTS)
-    translator.add(pieces)
+    translator = Translator(PUSH, ids=ids)
+    translator.add([_named(text, statement_id) if statement_id else text])
     batch = translator.finish()
+    if is_array and batch.set_aside and batch.set_aside[0].body == text:
+        raise Invalid(f"the body is not valid JSON: {batch.set_aside[0].reason}")
     receipt = write(batch, sink)
     if not is_array and len(ids) == len(batch.set_aside) == 1:
         raise Invalid(f"the statement was set aside: {batch.set_aside[0].reason}")
     return ids, receipt
-
-
-def _elements(array: bytes) -> Sequence[Piece]:
-    """A large array is split lazily, so that millions of tiny elements are refused before they are built."""
-    if len(array) <= _SPLIT_AT_ONCE:
-        elements = splitting.unwrap(array)
-    else:
-        chunks = (array[start : start + _CHUNK_BYTES] for start in range(0, len(array), _CHUNK_BYTES))
-        elements = list(islice(splitting.elements(chunks), MAX_STATEMENTS + 1))
-    if elements is None:
-        raise Invalid("the body is not valid JSON")
-    if len(elements) > MAX_STATEMENTS:
-        raise TooLarge(f"a request may hold at most {MAX_STATEMENTS:,} statements")
-    return elements
 
 
 def _named(text: bytes, statement_id: str) -> bytes:
