@@ -1,4 +1,4 @@
-"""`waypost db`"""
+"""`waypost database`"""
 
 from pathlib import Path
 from typing import Annotated
@@ -25,7 +25,7 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
 
 @app.command()
 def restore(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="From `waypost db backup`.")],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="From `waypost database backup`.")],
     replace: Annotated[bool, typer.Option("--replace", help="Discard what the database holds now.")] = False,
 ) -> None:
     """Load a backup into either database. Stop Waypost first."""

@@ -213,6 +213,7 @@ class Postgres(Database):
     }
 
     def __init__(self, url: URL, patience: float) -> None:
+        self._reached = False
         defaults = {
             "application_name": "waypost",
             "client_encoding": "utf8",
@@ -236,6 +237,7 @@ class Postgres(Database):
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
         )
         connection.commit()
+        self._reached = True
 
     def _failure(self, error: Any) -> Exception | None:
         if error.sqlstate in ("23505", "40001", "40P01"):
@@ -243,5 +245,7 @@ class Postgres(Database):
         if problem := self._PROBLEMS.get(error.sqlstate):
             return Unavailable(f"the database {problem}")
         if isinstance(error, self._driver.OperationalError):
-            return Unavailable(f"the database is not available: {str(error).strip().partition(chr(10))[0]}")
+            # Whoever opens the database may be told where it is; whoever calls the API may not.
+            cause = "" if self._reached else f": {str(error).strip().splitlines()[0]}"
+            return Unavailable(f"the database is not available{cause}")
         return None

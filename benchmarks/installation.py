@@ -1,0 +1,110 @@
+"""All of OULAD in one installation: imported, trained and served through the command and the API.
+
+    python -m benchmarks.installation [--home FOLDER] [import] [train] [serve]
+
+With --home the installation is kept, and the steps can be run one at a time. Linux only, as it reads /proc.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.common import DATA_DIR, WAYPOST, environment, serving
+from benchmarks.load import Client, cpu_seconds
+from benchmarks.oulad import oulad, statements
+from waypost_schemas.agent import agent_of
+from waypost_schemas.clock import DAY, from_ms
+
+RUNS = sorted(path.stem for path in (DATA_DIR / "oulad" / "clicks").glob("*.parquet"))
+REQUESTS = 100
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import json, resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))
+"""
+
+
+def measured(env, *arguments):
+    """Seconds, CPU seconds, and the peak MB of the largest process."""
+    began = time.perf_counter()
+    used = subprocess.check_output([sys.executable, "-c", _MEASURE, *WAYPOST, *map(str, arguments)], env=env)
+    return time.perf_counter() - began, *json.loads(used)
+
+
+def report(step, seconds, cpu, megabytes, home):
+    size = sum(path.stat().st_size for path in home.glob("waypost.db*")) / 1e6
+    print(f"{step}: {seconds:.0f} s, {cpu:.0f} CPU s, peak {megabytes:.0f} MB; the database has {size:.0f} MB")
+
+
+def import_all(env, home):
+    """Each statement has a random id, as those from an LRS do."""
+    rng, steps, count, path = random.Random(0), [], 0, home / "statements.jsonl"
+    with serving(env) as (_, port):
+        client = Client(env, port)
+        for name in RUNS:
+            client.call("PUT", "/v1/catalogue", oulad().run(name).domain.catalogue)
+    for name in RUNS:
+        with path.open("wb") as file:
+            for statement in statements(oulad().run(name)):
+                statement["id"] = uuid.UUID(int=rng.getrandbits(128))
+                file.write(msgspec.json.encode(statement) + b"\n")
+                count += 1
+        steps.append(measured(env, "import", path))
+        path.unlink()
+    seconds, cpu, megabytes = zip(*steps, strict=True)
+    report(f"import of {count} statements", sum(seconds), sum(cpu), max(megabytes), home)
+
+
+def train(env, home):
+    report(f"training {len(RUNS)} courses", *measured(env, "train", "--all"), home)
+
+
+def serve(env, home):
+    """Twice round all the courses, which is more than the cache holds, with one teacher's report for each."""
+    rng, asked = random.Random(0), []
+    for name in RUNS:
+        run = oulad().run(name)
+        learners = rng.sample(sorted(run.timelines), REQUESTS)
+        asked.append(({"course": run.domain.course, "at": from_ms(run.domain.start + 200 * DAY)}, learners))
+    first, later = [], []
+    with serving(env) as (server, port):
+        client = Client(env, port)
+        for course, learners in asked * 2:
+            for number, learner in enumerate(learners):
+                began, cpu = time.perf_counter(), cpu_seconds(server.pid)
+                client.call("POST", "/v1/recommendations", course | {"learner": agent_of(learner), "limit": 5})
+                (later if number else first).append((time.perf_counter() - began, cpu_seconds(server.pid) - cpu))
+            client.call("POST", "/v1/report", course)
+        peak = int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    for name, series in (("a course's first request", first), ("later requests", later)):
+        wall, cpu = zip(*series, strict=True)
+        print(f"{name}: median {statistics.median(wall) * 1000:.1f} ms, mean CPU {statistics.mean(cpu) * 1000:.1f} ms")
+    print(f"the serving process: peak {peak:.0f} MB")
+
+
+def main():
+    steps = {"import": import_all, "train": train, "serve": serve}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("steps", nargs="*", default=list(steps))
+    parser.add_argument("--home", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        home = options.home or Path(folder)
+        for step in options.steps:
+            steps[step](environment(home), home)
+
+
+if __name__ == "__main__":
+    main()
