@@ -71,9 +71,8 @@ def _milliseconds(times):
 def _oulad(name):
     module, term = name.split("-")
     clicks = pd.read_parquet(DATA_DIR / "oulad" / "clicks" / f"{name}.parquet")
-    vle = pd.read_parquet(DATA_DIR / "oulad" / "vle.parquet").query(
-        "code_module == @module & code_presentation == @term"
-    )
+    vle = pd.read_parquet(DATA_DIR / "oulad" / "vle.parquet")
+    vle = vle[(vle.code_module == module) & (vle.code_presentation == term)]
     noon = _milliseconds(pd.Timestamp(int(term[:4]), {"B": 2, "J": 10}[term[4]], 1, 12))
     views = {"time": noon + clicks.date.astype("int64") * DAY, "learner": clicks.id_student, "id": clicks.id_site}
     resources = {"id": vle.id_site, "type": vle.activity_type, "title": vle.activity_type}

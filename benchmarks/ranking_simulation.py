@@ -63,14 +63,19 @@ class TaughtCourse:
                     rows.append((week, series, types[series], title, appeal[series] * random.lognormal(0, 0.6)))
         for _ in range(random.integers(0, 5)):  # a briefing or a form, wanted by all for a while
             week = random.integers(self.weeks)
-            rows.append((week, count, random.choice(TYPES), " ".join(_words(random, 2)), _between(random, 0.2, 3)))
+            rows.append((week, count, random.choice(TYPES), " ".join(_words(random, 2)), _between(random, 0.2, 8)))
         rows.sort(key=lambda row: row[0])
         week, self.series, self.types, self.titles, appeal = map(np.array, zip(*rows, strict=True))
         self.appeal = appeal * np.where(random.random(len(rows)) < _between(random, 0.02, 0.25), 0.01, 1)
         breaks = np.cumsum(random.choice([0, 1, -0.6], self.weeks, p=[0.8, 0.12, 0.08]))
         self.release = week + breaks[week] + (random.random(len(rows)) < 0.3) * random.exponential(0.6, len(rows))
+        self.life = np.where(
+            self.series == count, random.lognormal(0.5, 1, len(rows)), random.lognormal(0, 0.4, len(rows))
+        )
+        self.hidden = self.release + np.where(random.random(len(rows)) < 0.06, random.exponential(1.5, len(rows)), 99)
         # The catalogue's order is not always the page's: what was added later has a later id.
         late = (random.random(len(rows)) < random.choice([0, 0.1, 0.25])) | (self.series == count) & (week > 0)
+        late |= (random.random(count + 1) < 0.15)[self.series]
         blurred = np.arange(len(rows)) + random.normal(0, random.choice([0.01, 0.01, 1, 3]), len(rows))
         self.order = np.argsort(blurred + 1e4 * late * (random.random() < 0.75))
 
@@ -79,13 +84,15 @@ class TaughtCourse:
         hours = random.integers(0, 5, (2, 3)) * DAY + random.integers(8, 20, (2, 3)) * HOUR
         lessons, groups = random.choice([0, 1, 1, 2, 2, 3]), random.integers(1, 3)
         attendance, study, revision = random.uniform(0.2, 0.9), _between(random, 0.2, 2), _between(random, 0.3, 2.5)
-        led = {}
+        led, laggards, notified = {}, random.uniform(0, 0.5), random.choice([0, 0.1, 0.4])
         for learner in range(int(_between(random, 8, 120))):
-            diligence, lag = random.lognormal(0, 0.6), random.exponential(0.4)
+            diligence, lag = random.lognormal(0, 0.6), random.exponential(3 if random.random() < laggards else 0.3)
             sessions = [
                 (random.uniform(0, self.weeks + 2) * WEEK, "study")
                 for _ in range(random.poisson(study * diligence * self.weeks))
             ]
+            news = self.release[random.random(len(self.appeal)) < notified * np.minimum(self.appeal / 3, 2) * diligence]
+            sessions += [(week * WEEK + random.lognormal(np.log(DAY / 2), 1.5), "news") for week in news]
             for test in self.tests:
                 times = test * WEEK - random.exponential(DAY, random.poisson(revision * diligence))
                 sessions += [(time, "revision") for time in times]
@@ -106,11 +113,15 @@ class TaughtCourse:
         fresh, in_order, here = np.ones(len(places)), self.in_order * random.lognormal(0, 0.7), None
         for time, kind in sessions:
             age = time / WEEK - self.release
-            visible = np.where(age >= 0, 1, self.previewing * np.exp(np.minimum(age, 0) / 2)) + 1e-6
-            current = np.exp(-np.abs(age - lag) / self.memory) + self.stray
+            visible = (
+                np.where(age >= 0, 1, self.previewing * np.exp(np.minimum(age, 0) / 2)) * (time / WEEK < self.hidden)
+                + 1e-6
+            )
+            behind = 0 if kind == "news" else np.where(self.series == self.series[0], 0, min(lag, 0.7 * time / WEEK))
+            current = np.exp(-np.abs(age - behind) / (self.memory * self.life)) + self.stray
             length, hurried = self.length, random.random() < (0.3 if kind == "revision" else 0.06)
             if kind == "revision":
-                current, length = np.exp(-np.abs(age - 2) / 4), 2 * length
+                current, length = np.exp(-np.abs(age - random.uniform(0, 7)) / 3), 2 * length
             elif kind == "lesson":
                 if time not in led:
                     now = self.appeal * visible * (np.exp(-np.abs(age) / 0.5) + 1e-3)
@@ -118,19 +129,19 @@ class TaughtCourse:
                 shown, delay, attention = led[time]
                 current[shown] += attention / max(self.appeal[shown], 0.1) / 3
                 time += delay + random.exponential(20 * MINUTE / attention**0.6)
-            wanted = taste * visible * current
+            wanted, back = taste * visible * current, self.backwards * (6 if random.random() < 0.12 else 0.7)
             for step in range(random.geometric(1 / (length * (3 if hurried else 1)))):
                 weights = wanted * fresh / (wanted @ fresh)
                 if here is not None:
                     ahead, able = places - here, np.sqrt(taste) * visible * fresh ** (2 if hurried else 1)
-                    near = 0.35 ** (np.abs(ahead) - 1.0) * np.where(ahead > 0, 1, self.backwards)
+                    near = 0.35 ** (np.abs(ahead) - 1.0) * np.where(ahead > 0, 1, back)
                     mates = self.series == self.series[here]
                     hops = np.abs(np.cumsum(mates) - np.cumsum(mates)[here])
-                    onward = mates * 0.25 ** (hops - 1.0) * np.where(ahead > 0, 1, self.backwards)
+                    onward = mates * 0.25 ** (hops - 1.0) * np.where(ahead > 0, 1, back)
                     pull = able * (in_order * near + self.in_series * onward) * (ahead != 0) / 5
                     weights = weights + pull * (0.08 if step == 0 else 3 if hurried else 1)
                 here = _pick(random, weights)
-                fresh[here] = self.revisiting
+                fresh[here] = min(self.revisiting * (0.3 + self.appeal[here]), 1)
                 wanted[here] *= 0.3
                 self.views.append((time, learner, here))
                 time += random.lognormal(np.log(MINUTE / 5 if hurried else self.pause), 1.5)

@@ -35,6 +35,8 @@ class EarlierRun(Struct, frozen=True):
     titles: list[str]
     shares: Packed
     """Resource by week: the share of the class who first opened it then, or in the week before or after."""
+    places: Packed
+    """By resource: how many others its openers had opened before, on average."""
 
     @classmethod
     def of(cls, run: Run) -> EarlierRun:
@@ -48,16 +50,29 @@ class EarlierRun(Struct, frozen=True):
         before, during, after = opened[:, :-2], opened[:, 1:-1], opened[:, 2:]
         shares = (during + 0.3 * (before + after)) * (before + during + after >= MIN_CROWD)
         shares /= max(np.count_nonzero(ends > starts), 1)
-        return cls(domain.ids, [resource.title for resource in domain.resources], Packed.of(shares.astype(np.float16)))
+        place = np.arange(count) - np.repeat(starts, ends - starts)
+        openers = np.bincount(resource[:count], minlength=len(domain))
+        places = np.bincount(resource[:count], place, len(domain)) / np.maximum(openers, 1) * (openers >= MIN_CROWD)
+        titles = [entry.title for entry in domain.resources]
+        return cls(domain.ids, titles, Packed.of(shares.astype(np.float16)), Packed.of(places.astype(np.float32)))
 
-    def for_domain(self, domain: Domain) -> Floats:
-        """Week by today's resource, matched by id, by the original of a copy, or by a title that no other has."""
-        rows = {iri: row for row, iri in enumerate(self.ids)}
-        repeats = Counter(self.titles)
-        by_title = {title: row for row, title in enumerate(self.titles) if title and repeats[title] == 1}
+
+class Precedent:
+    """An earlier run by today's resources: matched by id, by the original of a copy, or by a title no other has."""
+
+    def __init__(self, earlier: EarlierRun, domain: Domain) -> None:
+        rows = {iri: row for row, iri in enumerate(earlier.ids)}
+        repeats = Counter(earlier.titles)
+        by_title = {title: row for row, title in enumerate(earlier.titles) if title and repeats[title] == 1}
         matched = [
             rows.get(resource.id, rows.get(resource.copied_from or "", by_title.get(resource.title, -1)))
             for resource in domain.resources
         ]
-        shares = np.pad(self.shares.array().astype(np.float32), ((0, 1), (0, 1)))
-        return np.ascontiguousarray(shares[matched].T)
+        self._by_week = np.pad(earlier.shares.array().astype(np.float32), ((0, 1), (0, 1)))[matched].T.copy()
+        self._order = np.argsort(np.append(earlier.places.array(), 0)[matched], kind="stable")
+
+    def now(self, state: ClassState, at: int, unopened: Floats) -> Floats:
+        """The earlier class's share at this stage, less for what they opened after things still waiting."""
+        shares = self._by_week[min(max(round(week_of(state, at)), 0), len(self._by_week) - 1)] * unopened
+        shares[self._order] /= 1 + np.cumsum(shares[self._order]) - shares[self._order]
+        return np.asarray(shares, np.float32)

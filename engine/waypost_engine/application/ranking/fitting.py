@@ -10,8 +10,8 @@ import numpy as np
 from waypost_engine.application.text import TextIndex, TextModel
 from waypost_engine.arrays import Packed
 from waypost_engine.domain import Run
-from waypost_engine.events import Timeline, before
-from waypost_engine.learner.analysis import ClassAnalysis, ClassModel, Opinions, PathAdvice, paths_at
+from waypost_engine.events import before
+from waypost_engine.learner.analysis import ClassAnalysis, ClassModel, Opinions, paths_at
 
 from .earlier import EarlierRun
 from .hints import GUESSES, HintSources
@@ -111,13 +111,8 @@ def _sources_before(
     """The class's ratings and patterns as they stood before the first check."""
     domain = run.domain
     timelines = {learner: before(timeline, cut) for learner, timeline in run.timelines.items()}
-    analysis = ClassAnalysis(domain, timelines, class_model)
-    patterns = paths_at(run, class_model, cut) if class_model else analysis.paths
-
-    def paths(learner: str, timeline: Timeline, at: int) -> PathAdvice:
-        return patterns.advise(analysis.group_of(learner, timeline, at), timeline)
-
-    return HintSources(domain, Opinions(len(domain), timelines), paths, TextIndex(domain, text), earlier)
+    analysis, paths = ClassAnalysis(domain, timelines, class_model), paths_at(run, class_model, cut)
+    return HintSources(domain, Opinions(len(domain), timelines), analysis, paths, TextIndex(domain, text), earlier)
 
 
 def _fit(examples: _Examples, starts: list[Scorer], earlier: EarlierRun | None, without: frozenset[str]) -> RankerModel:

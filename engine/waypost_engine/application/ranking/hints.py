@@ -6,7 +6,6 @@ weight starts at a modest guess and is fitted on moments that none of these sour
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +13,9 @@ import numpy as np
 from waypost_engine.application.text import TextIndex
 from waypost_engine.domain import Domain
 from waypost_engine.events import Timeline
-from waypost_engine.learner.analysis import Opinions, PathAdvice, Trusted, preference
+from waypost_engine.learner.analysis import ClassAnalysis, Opinions, PathAdvice, PathIndex, Trusted, preference
 
-from .earlier import EarlierRun, week_of
+from .earlier import EarlierRun, Precedent
 from .signals import Reading
 from .state import ClassState
 from .units import DAY, Floats, Longs
@@ -42,27 +41,30 @@ class Hints:
     values: Floats
     """One row for each of `GUESSES`."""
     type_preference: Floats
-    """By type: its share of the learner's preference (Eq. 15)."""
+    """By type: the sum of the learner's preference (Eq. 15)."""
     trusted: Trusted
     path: PathAdvice
+    in_group: bool
+    """Whether `path` is of the learner's group, rather than of the whole class."""
     until_due: Longs
     earlier: Floats
 
 
 class HintSources:
-    """`paths` gives the patterns that a learner with this timeline has begun."""
+    """`analysis` places a learner in a group, and `paths` holds the groups' patterns."""
 
     def __init__(
         self,
         domain: Domain,
         opinions: Opinions,
-        paths: Callable[[str, Timeline, int], PathAdvice],
+        analysis: ClassAnalysis,
+        paths: PathIndex,
         text: TextIndex | None,
         earlier: EarlierRun | None,
     ) -> None:
-        self._domain, self._opinions, self._paths = domain, opinions, paths
+        self._domain, self._opinions, self._analysis, self._paths = domain, opinions, analysis, paths
         self._network = text if text and text.has_network else None
-        self._earlier = earlier.for_domain(domain) if earlier else None
+        self._earlier = Precedent(earlier, domain) if earlier else None
 
     def read(self, learner: str, timeline: Timeline, reading: Reading, state: ClassState) -> Hints:
         domain, query = self._domain, reading.query
@@ -70,11 +72,10 @@ class HintSources:
         liked = np.bincount(domain.types, preference(timeline, query.size))
         opened = np.bincount(domain.types, query.opened)
         mean_liking = (liked.sum() + 1) / (opened.sum() + 1)
-        trusted, path = self._opinions.predict(learner, timeline), self._paths(learner, timeline, at)
+        group = self._analysis.group_of(learner, timeline, at)
+        trusted, path = self._opinions.predict(learner, timeline), self._paths.advise(group, timeline)
         until_due, since_release = domain.due_for(learner) - at, at - domain.opens
-        earlier = nothing
-        if self._earlier is not None:
-            earlier = self._earlier[min(max(round(week_of(state, at)), 0), len(self._earlier) - 1)]
+        earlier = self._earlier.now(state, at, query.unopened) if self._earlier else nothing
         # Dates and an earlier class foretell what this class's own openings will show, and give way to them.
         untried = 1 / (1 + reading.sheet.masses["trend.ever"] / 3)
         in_section = np.bincount(domain.sections + 1, query.recent_visits)
@@ -90,4 +91,4 @@ class HintSources:
             "earlier.opened": np.log1p(50 * earlier) * untried,
         }
         rows = np.array([values[name] for name in GUESSES], np.float32)
-        return Hints(rows, (liked / (liked.sum() or 1)).astype(np.float32), trusted, path, until_due, earlier)
+        return Hints(rows, liked.astype(np.float32), trusted, path, group is not None, until_due, earlier)

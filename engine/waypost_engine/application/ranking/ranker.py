@@ -11,7 +11,7 @@ from waypost_engine.application.text import TextIndex
 from waypost_engine.arrays import Ints
 from waypost_engine.domain import Domain
 from waypost_engine.events import Timeline, Timelines
-from waypost_engine.learner.analysis import ClassAnalysis, Opinions, PathAdvice
+from waypost_engine.learner.analysis import ClassAnalysis, Opinions
 from waypost_schemas.reasons import Reason
 
 from .hints import SUCCESS_BONUS, HintSources
@@ -23,6 +23,7 @@ from .units import Floats, Mask
 
 _ORDER_OUTWEIGHS = 3
 """The number of first openings in a class at which the learned score and plain course order count alike."""
+_ORDER_BESIDE_PRECEDENT = 0.2
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Ranker:
         self._domain, self._state = domain, ClassState(len(domain), timelines)
         self._signals = Signals(domain, self._state, text)
         self._opinions = Opinions(len(domain), timelines)
-        self._analysis = analysis or ClassAnalysis(domain, {}, None)
-        self._hints = HintSources(domain, self._opinions, self._paths, text, model.earlier)
+        analysis = analysis or ClassAnalysis(domain, {}, None)
+        self._hints = HintSources(domain, self._opinions, analysis, analysis.paths, text, model.earlier)
         self._scorer, self._hint_weights = model.scorer(), model.hint_weights()
         self._features, self._contexts = (
             kept(default().features, model.without),
@@ -78,16 +79,14 @@ class Ranker:
         # No weights were learned on a class that has done next to nothing. The teacher's order is all there is.
         openings = float(reading.sheet.masses["trend.ever"].sum())
         doubt = 1 / (1 + (openings / _ORDER_OUTWEIGHS) ** 2)
-        scores = (1 - doubt) * scores + doubt * _by_order(reading)[candidates]
+        order = _ORDER_BESIDE_PRECEDENT if hints.earlier.any() else 1
+        scores = (1 - doubt) * scores + doubt * order * _by_order(reading)[candidates]
         added = self._hint_weights @ hints.values + self._success_bonus * hints.path.merit * hints.path.successful
 
         def reason(resource: int, nameable: Mask) -> Reason:
             return Explanation(self._domain, self._signals, reading, hints, int(resource), nameable).best()
 
         return Ranking((scores + added[candidates]).astype(np.float32), reason)
-
-    def _paths(self, learner: str, timeline: Timeline, at: int) -> PathAdvice:
-        return self._analysis.paths.advise(self._analysis.group_of(learner, timeline, at), timeline)
 
 
 def _by_order(reading: Reading) -> Floats:

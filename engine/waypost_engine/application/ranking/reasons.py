@@ -30,10 +30,11 @@ MANY_ANYWAY = 30
 ALIKE_PEERS = 20
 ALIKE_AFTER = 3
 """Resources that a learner must have opened before anyone can be said to work as they do."""
+HABITS_AFTER = 10
 SIMILAR_WORDS = 0.3
 RATED_WELL = 4
 FIRST_FEW = 3
-_SOURCES_TRIED = 3
+_SOURCES_TRIED = 2
 
 
 class Explanation:
@@ -45,7 +46,8 @@ class Explanation:
         self._domain, self._signals, self._reading, self._hints = domain, signals, reading, hints
         self._resource, self._nameable, self._query = resource, nameable, reading.query
         self._state = signals.state
-        self._openers = self._others_who_opened(resource)
+        openers = np.flatnonzero(self._state.have_opened(resource))
+        self._openers = openers[openers != self._query.slot]
 
     def best(self) -> Reason:
         """A deadline or a pattern of success comes first, as the learner most needs to know of those."""
@@ -56,9 +58,9 @@ class Explanation:
             (12, self._due),
             (11, self._success_path),
             (10, self._start_here),
-            (max(share["order.after_visit"], share["order.after_opening"], 0.01), self._next_in_order),
+            (2 * max(share["order.after_visit"], share["order.after_opening"], 0.005), self._next_in_order),
             (max(share["sequence.opening_rate"], share["sequence.visit_rate"]) * 1.1, self._often_follows),
-            (float(hints.path.common[resource]), self._group_path),
+            (float(hints.path.common[resource]) * 0.5, self._group_path),
             (trend, self._trending),
             (max(share["alike.days"], share["alike.weeks"]), self._similar_learners),
             (max(share["title.like_last"], share["title.like_recent"]) * 0.7, self._similar_topic),
@@ -81,7 +83,8 @@ class Explanation:
         return self._path("success_path") if self._hints.path.successful[self._resource] else None
 
     def _group_path(self) -> Reason | None:
-        return self._path("group_path") if self._hints.path.common[self._resource] >= OFTEN else None
+        has_habits = len(self._query.openings.time) >= HABITS_AFTER and self._hints.in_group
+        return self._path("group_path") if has_habits and self._hints.path.common[self._resource] >= OFTEN else None
 
     def _path(self, code: str) -> Reason | None:
         # A pattern dates from the last training, and some of those who made it may have been erased since.
@@ -106,9 +109,10 @@ class Explanation:
         if len(self._openers) < MIN_CROWD:
             return None
         for source in self._latest(self._query.last_visit + self._query.recent_openings):
-            there = self._others_who_opened(source)
-            followers = _count_followers(self._state.openings.rows, there, source, self._resource)
-            if followers >= max(MIN_CROWD, OFTEN * len(there)):
+            there = self._state.have_opened(source)
+            others = np.count_nonzero(there) - (self._query.slot >= 0 and there[self._query.slot])
+            needed, both = max(MIN_CROWD, math.ceil(OFTEN * others)), self._openers[there[self._openers]]
+            if _followed(self._state.openings.rows, both, source, self._resource, needed):
                 return self._naming("often_follows", source)
         return None
 
@@ -167,10 +171,6 @@ class Explanation:
         latest: list[int] = sources[np.argsort(-weights[sources], kind="stable")[:_SOURCES_TRIED]].tolist()
         return latest
 
-    def _others_who_opened(self, resource: int) -> Longs:
-        slots = np.flatnonzero(self._state.have_opened(resource))
-        return slots[slots != self._query.slot]
-
 
 @njit(cache=True)
 def _opened_since(rows: Rows, slots: Longs, resource: int, since: int) -> bool:
@@ -188,18 +188,17 @@ def _opened_since(rows: Rows, slots: Longs, resource: int, since: int) -> bool:
 
 
 @njit(cache=True)
-def _count_followers(rows: Rows, slots: Longs, source: int, resource: int) -> int:
-    """How many of these learners, who all opened the source, first opened the resource soon after it."""
+def _followed(rows: Rows, slots: Longs, source: int, resource: int, needed: int) -> bool:
+    """Whether enough of these learners, who all opened both, first opened the resource soon after the source."""
     time, resources, starts, ends = rows
-    count = 0
-    for slot in slots:
-        entry = starts[slot]
-        while resources[entry] != source:
-            entry += 1
-        moments = 0
-        for later in range(entry + 1, ends[slot]):
-            moments += time[later] != time[later - 1]
-            if moments > FOLLOWS_WITHIN:
-                break
-            count += moments > 0 and resources[later] == resource
-    return count
+    for n in range(len(slots)):
+        if not 0 < needed <= len(slots) - n:
+            break
+        entry, moments = ends[slots[n]] - 1, 0
+        while resources[entry] != resource:
+            entry -= 1
+        while entry > starts[slots[n]] and moments <= FOLLOWS_WITHIN and resources[entry] != source:
+            moments += time[entry] != time[entry - 1]
+            entry -= 1
+        needed -= resources[entry] == source and 0 < moments <= FOLLOWS_WITHIN
+    return needed <= 0
