@@ -25,6 +25,8 @@ FEWEST, MOST = 3, 8
 SMALLEST_SHARE, LARGEST_SHARE, UNPLACED_SHARE = 0.04, 0.55, 0.05
 REACH = 0.7
 """A point further than this from every core point, on axes from 0 to 1, is an outlier."""
+BLUR = 0.15
+"""The silhouette sees no two learners as closer than this, or it would reward splitting hairs between cells."""
 BUDGET, MEMBERS = 2_000, 16
 SUBSAMPLES, KEPT = 3, 0.85
 AGREEMENT, CONTINUITY = 0.1, 0.15
@@ -82,6 +84,7 @@ class _Search:
         self.total = int(mass.sum())
         self.smallest = max(smallest, SMALLEST_SHARE * self.total)
         self.distance = distances(points, points, np.ones(points.shape[1]))
+        self._blurred = np.hypot(self.distance, BLUR)
         self.subsamples = np.random.default_rng(seed).binomial(mass, KEPT, (SUBSAMPLES, len(mass)))
         order = np.argsort(self.distance, axis=1, kind="stable")
         self._nearest = np.take_along_axis(self.distance, order, axis=1)
@@ -134,7 +137,7 @@ class _Search:
         if breach:
             return float(2.5 + 4 * breach)
         # The silhouette is unweighted, or the best weights would simply switch an axis off.
-        cost = 1.001 - silhouette(self.distance, labels, self.mass)
+        cost = 1.001 - silhouette(self._blurred, labels, self.mass)
         for sample in self.subsamples:
             again = nearest_core(distance, self.cores(distance, pairs, sample, KEPT), REACH)
             cost += AGREEMENT / SUBSAMPLES * (1 - adjusted_rand(labels, again, self.mass))
@@ -178,6 +181,6 @@ def silhouette(distance: Matrix, labels: Labels, mass: Labels) -> float:
         for group in range(len(sizes)):
             if group != own and sizes[group]:
                 other = min(other, sums[group, i] / sizes[group])
-        inside = sums[own, i] / (sizes[own] - 1)
+        inside = (sums[own, i] - distance[i, i]) / (sizes[own] - 1)
         total += mass[i] * (other - inside) / max(other, inside)
     return float(total / mass.sum())

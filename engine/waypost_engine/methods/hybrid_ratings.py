@@ -23,10 +23,19 @@ SHARPNESS = 4
 """Trust is raised to this power, so that a few close neighbours outweigh many distant ones."""
 MOST_RATERS = 2_000
 """Only this many ratings of an item, and of a user, are compared, which keeps the time linear."""
+CORE_ITEMS = 16
+"""This many of the most rated items, in a course all its assessments, are also regressed on each other."""
 FOLDS = 8
 FEWEST_TO_COMBINE = 200
 """With fewer ratings than this there is too little to learn a combination from."""
-_BOOSTING = {"objective": "l1", "learning_rate": 0.05, "num_leaves": 12, "min_data_in_leaf": 40, "verbose": -1}
+_BOOSTING = {
+    "objective": "l1",
+    "learning_rate": 0.05,
+    "num_leaves": 12,
+    "min_data_in_leaf": 40,
+    "extra_trees": True,
+    "verbose": -1,
+}
 _TREES = 250
 
 
@@ -114,6 +123,25 @@ def _summary(keys: Index, values: Values, count: int) -> Values:
     return np.vstack([sizes, (below + above) / 2])
 
 
+def _regressed(table: _Table, relative: Values, users: Index, items: Index) -> Values:
+    """Each query's expected `relative` rating given the user's others, as if the core items were jointly normal."""
+    core = np.argsort(-np.bincount(table.items, minlength=table.n_items), kind="stable")[:CORE_ITEMS]
+    column = np.full(table.n_items, len(core))  # All other items fall in one more column, which is cut off.
+    column[core] = np.arange(len(core))
+    given, known = np.zeros((2, table.n_users, len(core) + 1))
+    given[table.users, column[table.items]], known[table.users, column[table.items]] = relative, 1
+    given, known = given[:, :-1], known[:, :-1]
+    spread, axes = np.linalg.eigh(given.T @ given / (known.T @ known + 3))
+    covariance = (axes * np.maximum(spread, 0)) @ axes.T
+    asked = np.flatnonzero(column[items] < len(core))
+    seen = known[users[asked]]
+    systems = covariance * seen[:, :, None] * seen[:, None, :] + np.diag(0.1 * covariance.diagonal() + 1e-6)
+    weights = np.linalg.solve(systems, given[users[asked], :, None])[:, :, 0]
+    expected = np.full(len(users), np.nan)
+    expected[asked] = (weights * covariance[column[items[asked]]]).sum(axis=1)
+    return expected
+
+
 def _evidence(table: _Table, users: Index, items: Index, stated: csr_array | None) -> tuple[Values, Values]:
     """For each query, the usual level, and what else the table says about it."""
     offset, level = _levels(table)
@@ -121,7 +149,7 @@ def _evidence(table: _Table, users: Index, items: Index, stated: csr_array | Non
     relative = table.values - level[table.items]
     residual = relative - offset[table.users]
     columns = [
-        np.stack([usual, offset[users], level[items]]),
+        np.stack([usual, offset[users], level[items], _regressed(table, relative, users, items) - offset[users]]),
         _trusted(table, table.values, users, items, stated) - np.stack([usual, 0 * usual]),
         _trusted(table._replace(values=relative), residual, users, items, stated),
         _trusted(table._replace(values=relative).transposed(), residual, items, users, None),

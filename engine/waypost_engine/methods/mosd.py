@@ -5,6 +5,7 @@ and opinions only: a better mark at a second attempt is learning, not noise.
 """
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 MIDDLE = 3.0
@@ -13,15 +14,15 @@ STRONG_DISAGREEMENT = 2.0
 """Ratings of one resource that lie further apart than this cancel out."""
 
 
-def without_repeats(time: NDArray[np.int64], what: NDArray[np.int64], window: int) -> NDArray[np.bool_]:
-    """Mark the events to keep: of a run of the same `what`, each within `window` of the last, only the first.
+@njit(cache=True)
+def is_repeat(last: NDArray[np.int64], slot: int, what: int, time: int, window: int) -> bool:
+    """Whether an event repeats the one before it in its slot within `window`; and note it for the next.
 
-    `time` must be sorted.
+    Events must come in order of time. `last` has a row of two for each slot, and starts as -1.
     """
-    order = what.argsort(kind="stable")
-    time, what, keep = time[order], what[order], np.ones(len(order), np.bool_)
-    keep[order[1:]] = (what[1:] != what[:-1]) | (time[1:] - time[:-1] >= window)
-    return keep
+    repeat = last[slot, 0] == what and time - last[slot, 1] < window
+    last[slot, 0], last[slot, 1] = what, time
+    return bool(repeat)
 
 
 def reconcile(item: NDArray[np.int64], rating: NDArray[np.float64], items: int) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """The preference score of Bhaskaran and Marappan (2021, Eq. 15), and ratings on a scale of five."""
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 CLICK, SELECTION, LEARNING = range(3)
@@ -9,15 +10,20 @@ CLICK, SELECTION, LEARNING = range(3)
 _GRADE_BOUNDS = np.array([0.5, 0.6, 0.7, 0.8]) - 1e-6  # Marks are stored in single precision.
 
 
+@njit(cache=True)
 def preference_score(counts: NDArray[np.float64]) -> NDArray[np.float64]:
     """Eq. 15: from one learner's counts as [kind, resource], a score from 0 to 3 for each resource.
 
     The paper divides by zero where a kind's counts are all equal. That term is then 1 for the
     resources that have the action and 0 for the rest.
     """
-    low, high = counts.min(axis=1, keepdims=True, initial=np.inf), counts.max(axis=1, keepdims=True, initial=0)
-    low[low == high] = 0
-    score: NDArray[np.float64] = ((counts - low) / np.where(high > low, high - low, 1)).sum(axis=0)
+    score = np.zeros(counts.shape[1])
+    for row in counts:
+        low, high = np.inf, 0.0
+        for count in row:
+            low, high = min(low, count), max(high, count)
+        for j in range(len(row)):
+            score[j] += (row[j] - low) / (high - low) if high > low else float(high > 0)
     return score
 
 

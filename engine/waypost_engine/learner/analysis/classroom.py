@@ -51,7 +51,7 @@ class ClassAnalysis:
         self._model = model
         self._grouping = model.grouping if model else None
         self._risk = model.risk if model else risk.DEFAULT
-        self._followers: dict[Pattern, set[str]] = {}
+        self._followers: dict[tuple[Pattern, int], set[str]] = {}
 
     def refold(self, learner: str, timeline: Timeline) -> None:
         """Replace all that is known of a learner. An empty timeline removes them."""
@@ -120,15 +120,17 @@ class ClassAnalysis:
         """A few for each group, and for the whole class."""
         return [p for p in self._model.patterns if indexed(self._run.domain, p)] if self._model else []
 
-    def followers(self, pattern: Pattern) -> set[str]:
-        """Who has followed one of `patterns()` by now, whatever their group."""
-        if not self._followers:
+    def followers(self, pattern: Pattern, at: int = NEVER) -> set[str]:
+        """Who had followed one of `patterns()` by `at`, whatever their group."""
+        if (pattern, at) not in self._followers:
             learners, patterns = list(self._timelines), self.patterns()
             paths = [indexed(self._run.domain, each) or () for each in patterns]
-            follows = egsp.contains(openings(self._run, learners, NEVER), paths, MAX_GAP)
-            for each, row in zip(patterns, follows, strict=True):
-                self._followers[each] = {learners[index] for index in np.flatnonzero(row).tolist()}
-        return self._followers[pattern]
+            follows = egsp.contains(openings(self._run, learners, at), paths, MAX_GAP)
+            self._followers = {
+                (each, at): {learners[index] for index in np.flatnonzero(row).tolist()}
+                for each, row in zip(patterns, follows, strict=True)
+            }
+        return self._followers[pattern, at]
 
     @cached_property
     def paths(self) -> PathIndex:

@@ -1,6 +1,5 @@
 """Finding a class's groups, keeping their identities from one training to the next, and naming them."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -96,55 +95,56 @@ def _identify(members: NDArray[np.bool_], last_ids: Ids, next_id: int) -> tuple[
 
 
 class _Typical(NamedTuple):
-    """A group's median member. `marks` is a percentile of the marks alone, whatever was missed."""
+    """A group's median member."""
 
     x: float
     y: float
     missed: float
-    marks: float
+    trend: float
+    marks: float  # the percentile of their marks, whatever was missed; NaN if most have none
 
 
 def _named(
     ids: Ids, members: NDArray[np.bool_], places: class_map.Places, measures: Measures, axis: SecondAxis
 ) -> list[Group]:
-    table = np.column_stack([*places, percentile(measures.mark)])
-    typical = [_Typical(*np.median(table[rows], axis=0).tolist()) for rows in members]
-    traits = [
-        _traits(middle, axis, float(np.median(measures.trend[rows])), not np.isnan(measures.mark[rows]).all())
-        for middle, rows in zip(typical, members, strict=True)
-    ]
-    groups, counts = [], Counter(traits)
-    for number, middle, codes in zip(ids.tolist(), typical, traits, strict=True):
-        said = [phrase(code) for code in codes]
-        if counts[codes] == 2:
-            (twin,) = (
-                other for other, same in zip(typical, traits, strict=True) if same == codes and other is not middle
-            )
-            said.append(_against(middle, twin, number))
-        elif counts[codes] > 2:
-            said.append(phrase("variant", number=number))
+    """Name each group by its median member, and add what tells it from any namesake."""
+    table, marks = np.column_stack([*places, measures.trend]), percentile(measures.mark)
+    typical = {}
+    for number, rows in zip(ids.tolist(), members, strict=True):
+        marked = rows & ~np.isnan(measures.mark)
+        usual_marks = np.median(marks[marked]) if 2 * marked.sum() > rows.sum() else np.nan
+        typical[number] = _Typical(*np.append(np.median(table[rows], axis=0), usual_marks).tolist())
+    traits, groups = {number: _traits(middle, axis) for number, middle in typical.items()}, []
+    for number, middle in sorted(typical.items()):
+        said = [phrase(code) for code in traits[number]]
+        if namesakes := [typical[other] for other in traits if other != number and traits[other] == traits[number]]:
+            code = _against(middle, namesakes[0]) if len(namesakes) == 1 else None
+            said.append(phrase(code) if code else phrase("variant", number=number))
         groups.append(Group(number, ", ".join(part.text for part in said), tuple(said), (middle.x, middle.y)))
-    return sorted(groups, key=lambda group: group.id)
+    return groups
 
 
-def _traits(middle: _Typical, axis: SecondAxis, trend: float, marked: bool) -> tuple[str, ...]:
+def _traits(middle: _Typical, axis: SecondAxis) -> tuple[str, ...]:
     activity = "activity_" + _level(middle.x)
+    if middle.missed == 1 and np.isnan(middle.marks):
+        return activity, "work_all_open"
     if middle.missed > 0.1:
         return activity, "work_most_open" if middle.missed > 0.5 else "work_some_open"
     if axis == "trend":  # By the trend itself: in a holiday even the top percentile is quieter.
-        return activity, "trend_up" if trend > 0.53 else "trend_down" if trend < 0.45 else "trend_level"
-    return (activity, "marks_" + _level(middle.marks)) if marked else (activity,)
+        return activity, "trend_up" if middle.trend > 0.53 else "trend_down" if middle.trend < 0.45 else "trend_level"
+    return (activity,) if np.isnan(middle.marks) else (activity, "marks_" + _level(middle.marks))
 
 
 def _level(share_below: float) -> str:
     return "high" if share_below > 0.62 else "low" if share_below < 0.38 else "middle"
 
 
-def _against(middle: _Typical, twin: _Typical, number: int) -> Phrase:
-    """What most sets a group apart from another of the same name."""
-    activity, marks = middle.x - twin.x, middle.marks - twin.marks
-    if max(abs(activity), abs(marks)) < 0.1:
-        return phrase("variant", number=number)
-    if abs(activity) >= abs(marks):
-        return phrase("more_active" if activity > 0 else "less_active")
-    return phrase("higher_marks" if marks > 0 else "lower_marks")
+def _against(middle: _Typical, twin: _Typical) -> str | None:
+    """What most sets a group apart from its namesake, if anything does."""
+    gaps = {
+        ("more_active", "less_active"): middle.x - twin.x,
+        ("more_open", "less_open"): middle.missed - twin.missed,
+        ("higher_marks", "lower_marks"): float(np.nan_to_num(middle.marks - twin.marks)),
+    }
+    (more, less), gap = max(gaps.items(), key=lambda item: abs(item[1]))
+    return more if gap >= 0.1 else less if gap <= -0.1 else None

@@ -4,11 +4,13 @@ import zlib
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from waypost_engine.events import WHOLE, Timeline, Timelines
 from waypost_engine.learner.outcomes import is_result
-from waypost_engine.methods import mosd, trust
+from waypost_engine.methods import trust
+from waypost_engine.methods.mosd import is_repeat, reconcile
 from waypost_engine.methods.preference import (
     CLICK,
     LEARNING,
@@ -37,16 +39,23 @@ _KIND[[Action.PROGRESSED, Action.ANSWERED, Action.SUBMITTED, Action.COMPLETED, A
 
 def preference(timeline: Timeline, resources: int) -> NDArray[np.float64]:
     """The learner's preference for each resource (Eq. 15, after denoising), from 0 to 3."""
-    resource, action = timeline["resource"].astype(np.int64), timeline["action"]
-    what = (timeline["part"].astype(np.int64) << 32) + (resource << 8) + action
-    kind = _KIND[action]
-    kept = mosd.without_repeats(timeline["time"], what, REPEAT_WINDOW) & (resource >= 0) & (kind >= 0)
-    timed = np.flatnonzero((timeline["duration"] > 0) & (resource >= 0))
-    counts = np.bincount((kind * resources + resource)[kept], minlength=3 * resources).reshape(3, resources) * 1.0
-    if len(timed):
-        study = np.minimum(timeline["duration"][timed] / STUDY_UNIT, LONGEST_STUDY)
-        counts[LEARNING] += np.bincount(resource[timed], study, resources)
-    return preference_score(counts)
+    return preference_score(_uses(timeline, resources))
+
+
+@njit(cache=True)
+def _uses(timeline: Timeline, resources: int) -> NDArray[np.float64]:
+    """The counts that Eq. 15 scales, as [kind, resource]."""
+    counts, last = np.zeros((3, resources)), np.full((3 * resources, 2), -1)
+    for event in timeline:
+        resource, kind = event["resource"], _KIND[event["action"]]
+        if resource < 0 or kind < 0:
+            continue
+        what = 256 * (event["part"] + 1) + event["action"]
+        if not is_repeat(last, 3 * resource + kind, what, event["time"], REPEAT_WINDOW):
+            counts[kind, resource] += 1
+        if event["duration"] > 0:
+            counts[LEARNING, resource] += min(event["duration"] / STUDY_UNIT, LONGEST_STUDY)
+    return counts
 
 
 def ratings(timeline: Timeline, resources: int) -> NDArray[np.int8]:
@@ -60,7 +69,7 @@ def ratings(timeline: Timeline, resources: int) -> NDArray[np.int8]:
     result[marked] = rating_of_mark(marks["score"][latest])
     said = scored.compress((scored["action"] == Action.RATED.value) & (scored["resource"] >= 0))
     if len(said):
-        stars = mosd.reconcile(said["resource"], np.rint(1.0 + 4 * said["score"]), resources)
+        stars = reconcile(said["resource"], np.rint(1.0 + 4 * said["score"]), resources)
         result = np.where(np.isnan(stars), result, stars).astype(np.int8)
     return result
 

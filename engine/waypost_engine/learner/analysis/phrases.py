@@ -12,6 +12,7 @@ ENGLISH = {
     "marks_low": "lower marks",
     "work_some_open": "some work outstanding",
     "work_most_open": "most work outstanding",
+    "work_all_open": "nothing handed in yet",
     "trend_up": "more so lately",
     "trend_level": "at an even pace",
     "trend_down": "quieter lately",
@@ -19,6 +20,8 @@ ENGLISH = {
     "less_active": "the less active",
     "higher_marks": "the higher-scoring",
     "lower_marks": "the lower-scoring",
+    "more_open": "with more outstanding",
+    "less_open": "with less outstanding",
     "variant": "group {number}",
     # Why somebody may need help
     "never_came": "Has not come to the course (days since enrolment or the start: {days})",

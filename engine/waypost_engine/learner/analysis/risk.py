@@ -42,10 +42,12 @@ DEFAULT = RiskModel([sign.weight for sign in SIGNS.values()], intercept=-0.4, bo
 HABITS = ("activity", "lately", "opened", "doing", "jumping", "cramming", "social")
 """The measures on which the ETSVM separates those who do well from those who struggle."""
 
-IMAGINED_CLASSMATES = 3
-"""Typical learners added to the class's average, so that a class of one has something to be compared with."""
+IMAGINED_CLASSMATES = 10
+"""Typical learners added to the class's average, so that a tiny class is not measured against itself alone."""
 FRESH_DAYS = 14
 """Material counts half as much for each of these since the class opened it."""
+TELLING_SPREAD = 0.08
+"""Where marks have a smaller standard deviation than this, coming last in the class means less."""
 NOTABLE = 0.15
 """A cause is named if it adds at least this much to the log-odds."""
 
@@ -59,13 +61,15 @@ def signs(survey: Survey, boundary: list[float]) -> NDArray[np.float64]:
     """Each learner's SIGNS, less the class's average; higher is worse."""
     m = survey.measures
     uncovered, behind = _against_the_material(survey)
+    marks = m.mark[~np.isnan(m.mark)]
+    spread = min(marks.std() / TELLING_SPREAD, 1) if len(marks) else 0
     columns = {
         "missed": m.missed_share,
         "delay": percentile(m.delay) - 0.5,
         "late": m.late / np.maximum(m.due, np.maximum(m.late, 1)),
-        "marks": _against_the_marks(survey),
-        "lowest_marks": np.maximum(0.3 - percentile(m.mark), 0),
-        "last_mark": 0.5 - percentile(m.last_mark),
+        "marks": spread * _against_the_marks(survey),
+        "lowest_marks": spread * np.maximum(0.3 - percentile(m.mark), 0),
+        "last_mark": spread * (0.5 - percentile(m.last_mark)),
         "quiet": -np.log(np.minimum(m.lately, 1) + 0.02),
         "inactive": 0.5 - percentile(m.activity),
         "cramming": percentile(m.cramming) - 0.5,
@@ -113,7 +117,9 @@ def assess(survey: Survey, model: RiskModel, at: int) -> tuple[list[float], list
     risk = 1 / (1 + np.exp(-(parts.sum(axis=1) + model.intercept)))
 
     kinds = ("work", "marks", "activity", "material")
-    strength = parts @ np.array([[sign.cause == kind for kind in kinds] for sign in SIGNS.values()], np.float64)
+    strength = np.maximum(parts, 0) @ np.array(
+        [[sign.cause == kind for kind in kinds] for sign in SIGNS.values()], np.float64
+    )
     # Missed work and never coming are worth saying even where the whole class is alike.
     strength[:, 0] = np.maximum(strength[:, 0], (m.missed > 0) * (NOTABLE + m.missed_share))
     strength[np.isnan(m.last_seen), 2] = np.inf
