@@ -77,7 +77,8 @@ _ACTIVE = ~action_table(Action.SCORED, Action.UNCOMPLETED, Action.PASSED, Action
 
 def is_activity(events: Timeline) -> Bools:
     """The events that show the learner present in the course."""
-    return _ACTIVE[events["action"]]
+    active: Bools = _ACTIVE[events["action"]]
+    return active
 
 
 def is_visit(events: Timeline) -> Bools:

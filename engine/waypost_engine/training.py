@@ -11,11 +11,11 @@ from waypost_engine.application.ranking import EarlierRun, RankerModel, fit_rank
 from waypost_engine.application.text import TextIndex, fit_text_model
 from waypost_engine.application.topics import find_topics
 from waypost_engine.domain import Run
-from waypost_engine.events import is_activity
 from waypost_engine.history import History
 from waypost_engine.learner.analysis import GroupIdentities, fit_class_model
 from waypost_engine.learner.mastery import fit_mastery
 from waypost_engine.model import CourseModel, decode_model
+from waypost_engine.monitor.closing import last_at_work
 from waypost_engine.store import Store
 from waypost_engine.store.types import CourseRef, Kind
 from waypost_schemas.clock import now
@@ -35,9 +35,8 @@ class Background:
 
 
 def latest_activity(run: Run) -> int:
-    """The moment that a run has reached."""
-    times = (timeline["time"][is_activity(timeline)] for timeline in run.timelines.values())
-    return max((int(active[-1]) for active in times if len(active)), default=run.domain.start or 0)
+    """The moment that a run has reached: the end of term once only stragglers come."""
+    return last_at_work(run.timelines) or run.domain.start or 0
 
 
 def fit_course(run: Run, background: Background | None = None) -> tuple[CourseModel, GroupIdentities]:

@@ -38,7 +38,7 @@ def fit(learners: Ints, skills: Ints, correct: Bools, skill_count: int) -> Float
 
 
 def trace(parameters: Floats, learners: Ints, skills: Ints, correct: Bools) -> tuple[Floats, Floats]:
-    """For each answer: the chance given beforehand that it is right, and the chance afterwards of knowing the skill."""
+    """For each answer: the chance given beforehand that it is right, and the chance, given it, of knowing the skill."""
     order, fresh = _sequences(learners, skills)
     expected, known = np.empty((2, len(order)))
     expected[order], known[order] = _trace(parameters, skills[order].astype(np.int64), correct[order], fresh)
@@ -64,9 +64,10 @@ def _step(row: Floats, belief: float, correct: bool) -> tuple[float, float, floa
 @numba.njit(cache=True)
 def _trace(parameters: Floats, skills: Ints, correct: Bools, fresh: Bools) -> tuple[Floats, Floats]:
     expected, known = np.empty(len(skills)), np.empty(len(skills))
+    belief = 0.0
     for i in range(len(skills)):
         row = parameters[skills[i]]
-        expected[i], _, known[i] = _step(row, row[PRIOR] if fresh[i] else known[i - 1], correct[i])
+        expected[i], known[i], belief = _step(row, row[PRIOR] if fresh[i] else belief, correct[i])
     return expected, known
 
 
