@@ -23,7 +23,7 @@ def preference_score(counts: NDArray[np.float64]) -> NDArray[np.float64]:
         for count in row:
             low, high = min(low, count), max(high, count)
         for j in range(len(row)):
-            score[j] += (row[j] - low) / (high - low) if high > low else float(high > 0)
+            score[j] += (row[j] - low) / (high - low) if high > low else 1.0 * (high > 0)
     return score
 
 
