@@ -68,7 +68,7 @@ def expire_aside(store: Store, settings: Keeping) -> int:
 def expire_records(url: str, days: int) -> int:
     """The limit moves once a day, as each removal makes the course load and train anew."""
     with Store.open(url) as store:
-        return store.privacy.expire_all((now() // DAY - days) * DAY)
+        return store.privacy.expire((now() // DAY - days) * DAY)
 
 
 class Jobs:
@@ -78,6 +78,7 @@ class Jobs:
         self._store, self._training, self._keeping = store, training, keeping
         self._lock = threading.Lock()
         self._stopped = False
+        self._expired_on = 0
         self._busy: set[Workers] = set()
 
     def train(self) -> None:
@@ -97,9 +98,10 @@ class Jobs:
 
     def expire(self) -> None:
         counts = {"set_aside": expire_aside(self._store, self._keeping), "records": 0}
-        if days := self._keeping.retention_days:
+        if (days := self._keeping.retention_days) and (today := now() // DAY) != self._expired_on:
             with self._using(Processes(1)) as workers:
                 counts["records"] = workers.call(expire_records, self._store.url, days)
+            self._expired_on = today
         if any(counts.values()):
             log.info("expired", extra=counts)
 

@@ -13,7 +13,7 @@ from waypost import logs
 from waypost.workers import ThisProcess, Workers
 from waypost_engine.store import CourseRef, Store
 from waypost_engine.store.schedule import LEASE, Progress
-from waypost_schemas.clock import SECOND
+from waypost_schemas.clock import SECOND, now
 from waypost_schemas.errors import NotFound, Unavailable
 
 
@@ -36,19 +36,38 @@ class Outcome:
     failure: Failure | None = None
 
 
-def train_all(store: Store, courses: list[Progress], workers: Workers) -> Iterator[Outcome]:
-    """Begin them in this order, and yield each as it ends. It closes the workers."""
-    if isinstance(workers, ThisProcess):
-        yield from (_train(store, course, workers) for course in courses)
-        return
+def train_all(store: Store, courses: list[Progress], workers: Workers, *, insist: bool = False) -> Iterator[Outcome]:
+    """Begin them in this order, and yield each as it ends. It closes the workers.
+
+    To `insist` is to wait for those that another process holds, and train them if they are still stale then.
+    """
     threads = ThreadPoolExecutor(workers.slots)
     try:
-        for done in as_completed([threads.submit(_train, store, course, workers) for course in courses]):
-            yield done.result()
+        while courses:
+            if isinstance(workers, ThisProcess):  # in this thread, where Ctrl-C can reach it
+                outcomes = (_train(store, course, workers) for course in courses)
+            else:
+                running = [threads.submit(_train, store, course, workers) for course in courses]
+                outcomes = (done.result() for done in as_completed(running))
+            taken = set()
+            for outcome in outcomes:
+                yield outcome
+                if insist and outcome.status == "taken":
+                    taken.add(outcome.ref)
+            courses = _once_free(store, taken)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         workers.close()
         threads.shutdown()
+
+
+def _once_free(store: Store, refs: set[CourseRef]) -> list[Progress]:
+    while refs:
+        stale = [course for course in store.schedule.progress() if course.ref in refs and course.stale]
+        if all(course.leased_until < now() for course in stale):
+            return stale
+        time.sleep(0.2)
+    return []
 
 
 def _train(store: Store, course: Progress, workers: Workers) -> Outcome:

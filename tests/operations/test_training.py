@@ -16,7 +16,7 @@ from waypost.trainer import train_all
 from waypost.workers import Cluster, Processes, ThisProcess
 from waypost_engine.store import CourseRef, Kind
 from waypost_engine.store.schedule import LEASE, Progress
-from waypost_schemas.clock import DAY, HOUR, MINUTE
+from waypost_schemas.clock import DAY, HOUR, MINUTE, now
 from waypost_schemas.errors import Unavailable
 
 only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
@@ -58,6 +58,17 @@ def test_one_of_many_replicas_gets_a_course_until_its_lease_runs_out(store, monk
     assert not store.schedule.claim(held) and not held.failing(held.attempted_at)
     monkeypatch.setattr("waypost_engine.store.schedule.now", lambda: held.attempted_at + LEASE + 1)
     assert not store.schedule.claim(seen) and store.schedule.claim(held)
+
+
+@only_sqlite
+def test_insisting_outwaits_a_trainer_that_died(store):
+    courses(store, "a")
+    store.schedule.claim(*store.schedule.progress())
+    outcomes = train_all(store, store.schedule.progress(), ThisProcess(), insist=True)
+    assert next(outcomes).status == "taken"
+    with store.database.writing() as tx:
+        tx.run("UPDATE courses SET leased_until = ?", now() + 300)
+    assert [outcome.status for outcome in outcomes] == ["trained"] and store.courses.stale() == []
 
 
 @only_sqlite

@@ -41,13 +41,13 @@ def train(
         else:
             workers = Processes(min(jobs or settings.train_jobs or cores(), len(chosen)))
         failed = False
-        for outcome in train_all(store, sorted(chosen, key=lambda each: -each.records), workers):
+        for outcome in train_all(store, sorted(chosen, key=lambda each: -each.records), workers, insist=True):
             name = outcome.ref.iri + ("" if outcome.ref.tenant == "default" else f" (tenant {outcome.ref.tenant})")
             if outcome.failure:
                 failed = True
                 typer.echo(f"{name}: failed, and keeps its last model: {outcome.failure.for_terminal}", err=True)
             elif outcome.status == "taken":
-                typer.echo(f"{name}: left to another process, which is training it")
+                typer.echo(f"{name}: waiting for another process, which is training it")
             else:
                 typer.echo(f"{name}: trained in {outcome.seconds:.1f} s")
     if failed:

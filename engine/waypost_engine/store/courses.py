@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from waypost_engine.store import changes, tables
 from waypost_engine.store.database import Database
-from waypost_engine.store.editing import Edit, OpenCourse, editing
+from waypost_engine.store.editing import Edit, OpenCourse, editing, remove_gradually
 from waypost_engine.store.placing import remove_waiting, settle
 from waypost_engine.store.resources import Resources, all_of
 from waypost_engine.store.schedule import STALE
@@ -66,6 +66,7 @@ class Courses:
 
     def delete(self, ref: CourseRef) -> None:
         """Remove the course and all that it holds. Erasure marks stay."""
+        remove_gradually(self._database, ref)
         with editing(self._database, ref.tenant, alone=True) as edit:
             for course in edit.by_id([ref.id]):
                 members, iris = edit.all_members(course), [entry.iri for entry in all_of(edit, course)]

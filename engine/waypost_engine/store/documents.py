@@ -37,13 +37,13 @@ class Documents:
             return new
 
     def save_model(self, ref: CourseRef, model: bytes, groups: bytes | None, trained_version: int) -> bool:
-        """Store a model with its group identities, unless something it learned from has been erased meanwhile."""
+        """Store a model with its group identities, unless a newer one or an erasure has come meanwhile."""
         with editing(self._database, ref.tenant) as edit:
             course = edit.course(ref)
             saved = edit.tx.run(
                 "UPDATE courses SET trained = ?, trained_at = ?, model_format = ?, backlog = 0 "
-                "WHERE id = ? AND purged <= ?",
-                *(trained_version, now(), MODEL_FORMAT, ref.id, trained_version),
+                "WHERE id = ? AND purged <= ? AND trained <= ?",
+                *(trained_version, now(), MODEL_FORMAT, ref.id, trained_version, trained_version),
             )
             if saved:
                 edit.put_document(course, Kind.MODEL, model)

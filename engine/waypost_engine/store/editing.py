@@ -1,5 +1,6 @@
 """One course while a transaction changes it."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from waypost_schemas.clock import MINUTE
 from waypost_schemas.errors import NotFound
 from waypost_schemas.record import Action
 
+_REMOVED_AT_ONCE = 50_000
+_PAUSE_SECONDS = 0.11  # a writer waiting for SQLite looks every 0.1 s
 _VERDICTS = (Action.PASSED, Action.FAILED)
 _COLUMNS = "id, iri, fingerprint, version + 1, opt_in, has_results, by_minute"
 
@@ -165,10 +168,9 @@ class Edit:
 
     def _yield_minutes(self, course: OpenCourse, rows: dict[Key, Value]) -> dict[Key, Value]:
         """Leave out the rows by the minute that an exact record matches, and delete those already stored."""
-        times = [key[1] for key in rows]
-        span = (min(times) // MINUTE * MINUTE, max(times) + MINUTE)
-        members = {(key[0],) for key in rows}
-        stored = self.tx.lookup(tables.records, f"{KEY}, rank", "member", members, "AND time BETWEEN ? AND ?", *span)
+        minutes = {(key[0], key[1] // MINUTE * MINUTE) for key in rows}
+        within = f"member = column1 AND time >= column2 AND time < column2 + {MINUTE}"
+        stored = self.tx.lookup(tables.records, f"{KEY}, rank", "member, time", minutes, matching=within)
         exact: set[Row] = set()
         vague: dict[Row, list[Row]] = defaultdict(list)
         for row in stored:
@@ -191,6 +193,22 @@ def editing(database: Database, tenant: str, *, alone: bool = False) -> Iterator
         edit = Edit(tx, tenant, alone=alone)
         yield edit
         edit.finish()
+
+
+def remove_gradually(database: Database, ref: CourseRef, where: str = "", *parameters: object) -> int:
+    """Remove a course's records in many short transactions, so that other writers get their turn."""
+    members, count = [id for (id,) in database.rows("SELECT id FROM members WHERE course = ?", ref.id)], 0
+    while members:
+        with editing(database, ref.tenant) as edit:
+            courses, enough = edit.by_id([ref.id]), count + _REMOVED_AT_ONCE
+            if not courses:
+                break
+            while members and count < enough:
+                count += edit.remove(courses[0], [members.pop()], where, *parameters)
+            courses[0].purged = bool(courses[0].lost)
+        if members:
+            time.sleep(_PAUSE_SECONDS)
+    return count
 
 
 def _minute_of(key: Row) -> Row:

@@ -24,28 +24,28 @@ def erase(edit: Edit, person: bytes, scope: bytes, until: int | None) -> int:
     A sender's clock may run ahead, so an erasure as of now takes all records, and its mark covers the latest.
     """
     tx = edit.tx
-    members = {row[0]: row[1:] for row in tx.rows("SELECT course, id, learner FROM members WHERE person = ?", person)}
+    members = dict(tx.rows("SELECT course, id FROM members WHERE person = ?", person))
     courses = [course for course in edit.by_id(members) if scope in (EVERYWHERE, course.fingerprint)]
     if until is None:
         sql = "SELECT coalesce(max(time), 0) FROM records WHERE member = ?"
-        until = max([now(), *(tx.value(sql, members[course.id][0]) for course in courses)])
+        until = max([now(), *(tx.value(sql, members[course.id]) for course in courses)])
     until = min(until, now() + _CLOCK_SKEW)
     dated = "AND (time <= ? OR received != 0)"
     count = 0
     for course in courses:
-        member, learner = members[course.id]
+        member = members[course.id]
         removed = edit.remove(course, [member], dated, until)
         count += removed if course.iri != NOWHERE else 0
         tx.run("DELETE FROM impressions WHERE member = ? AND time <= ?", member, until)
         tx.run("DELETE FROM documents WHERE course = ? AND member = ?", course.id, member)
-        _forget(edit, course, _without_traces(edit, {member: learner}))
+        _forget(edit, course, _without_traces(edit, "id", member))
         course.purged = True
         if removed and edit.document(course, Kind.MODEL) is not None:
             edit.put_document(course, Kind.MODEL, None)
             tx.run("UPDATE courses SET trained_at = 0 WHERE id = ?", course.id)
         if scope != EVERYWHERE and edit.nowhere in members:
             iris = [entry.iri for entry in all_of(edit, course)]
-            remove_waiting(edit, course, iris, members[edit.nowhere][0], dated, until)
+            remove_waiting(edit, course, iris, members[edit.nowhere], dated, until)
     tx.run("DELETE FROM set_aside WHERE person = ?", person)
     if scope == EVERYWHERE and not tx.rows("SELECT 1 FROM members WHERE person = ?", person):
         tx.run("DELETE FROM consents WHERE person = ? AND given = 1", person)
@@ -54,24 +54,19 @@ def erase(edit: Edit, person: bytes, scope: bytes, until: int | None) -> int:
     return count
 
 
-def expire(edit: Edit, course: OpenCourse, before: int) -> int:
-    """Remove a course's records and impressions from before a time, and the learners who then have neither."""
-    members = dict(edit.tx.rows("SELECT id, learner FROM members WHERE course = ?", course.id))
-    old = "AND time < ? AND time + received < ?"
-    count = edit.remove(course, members, old, before, before)
-    shown = edit.tx.delete(tables.impressions, "member", [(id,) for id in members], "AND time < ?", before)
-    if count or shown:
-        emptied = _without_traces(edit, {id: members[id] for id in (members if shown else course.lost)})
+def expire(edit: Edit, course: OpenCourse, before: int) -> None:
+    """Once its old records are gone: remove a course's old impressions, and the learners who have nothing left."""
+    old = "member IN (SELECT id FROM members WHERE course = ?) AND time < ?"
+    edit.tx.run(f"DELETE FROM impressions WHERE {old}", course.id, before)
+    if emptied := _without_traces(edit, "course", course.id):
         # Someone still enrolled stays, though without a past, as the catalogue would only bring them back.
         enrolled = _enrolled(edit, course, before)
         _forget(edit, course, {id: learner for id, learner in emptied.items() if learner not in enrolled})
-        course.purged = True
-    return count
 
 
-def _without_traces(edit: Edit, members: dict[int, str]) -> dict[int, str]:
-    sql = "SELECT 1 FROM records WHERE member = ? UNION ALL SELECT 1 FROM impressions WHERE member = ? LIMIT 1"
-    return {id: learner for id, learner in members.items() if not edit.tx.rows(sql, id, id)}
+def _without_traces(edit: Edit, column: str, value: int) -> dict[int, str]:
+    unused = " AND ".join(f"NOT EXISTS (SELECT 1 FROM {name} WHERE member = id)" for name in ("records", "impressions"))
+    return dict(edit.tx.rows(f"SELECT id, learner FROM members WHERE {column} = ? AND {unused}", value))
 
 
 def _enrolled(edit: Edit, course: OpenCourse, at: int) -> set[str]:
@@ -91,6 +86,7 @@ def _forget(edit: Edit, course: OpenCourse, members: dict[int, str]) -> None:
         return
     edit.tx.delete(tables.documents, "course, member", [(course.id, id) for id in members])
     edit.tx.delete(tables.members, "id", [(id,) for id in members])
+    course.purged = True
     learners = set(members.values())
     if body := edit.document(course, Kind.CATALOGUE):
         catalogue = _without(msgspec.json.decode(body, type=Catalogue), learners)

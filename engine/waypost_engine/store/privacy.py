@@ -9,7 +9,7 @@ from waypost_engine.store import tables
 from waypost_engine.store.consent import without_consent
 from waypost_engine.store.database import Database
 from waypost_engine.store.documents import Documents, Impressions
-from waypost_engine.store.editing import Edit, editing
+from waypost_engine.store.editing import Edit, editing, remove_gradually
 from waypost_engine.store.erasure import erase, expire
 from waypost_engine.store.records import Records
 from waypost_engine.store.tables import NOWHERE, fingerprint
@@ -58,16 +58,16 @@ class Privacy:
         self._database.scrub()
         return count
 
-    def expire(self, ref: CourseRef, before: int) -> int:
-        """Remove what a course holds from before a time, and count the records."""
-        with editing(self._database, ref.tenant) as edit:
-            return sum(expire(edit, course, before) for course in edit.by_id([ref.id]))
-
-    def expire_all(self, before: int) -> int:
-        """The same for every course, and for the records that wait for one."""
-        refs = [CourseRef(*row) for row in self._database.rows("SELECT id, tenant, iri FROM courses")]
-        if count := sum(self.expire(ref, before) for ref in refs):
-            self._database.scrub()
+    def expire(self, before: int) -> int:
+        """Remove what all courses hold from before a time, and count the records."""
+        count = 0
+        for row in self._database.rows("SELECT id, tenant, iri FROM courses"):
+            ref = CourseRef(*row)
+            count += remove_gradually(self._database, ref, "AND time < ? AND time + received < ?", before, before)
+            with editing(self._database, ref.tenant) as edit:
+                for course in edit.by_id([ref.id]):
+                    expire(edit, course, before)
+        self._database.scrub()
         return count
 
     def export(self, tenant: str, learner: str, course: str | None = None) -> LearnerExport:

@@ -12,7 +12,7 @@ VALUE = "rank, revision, score, success, duration, progress, received, voided, i
 
 rank      twice the origin, plus one if the statement named this course itself
 received  of a timeless statement, whose key has the time 0; so time + received is always the record's moment
-ids       of all the statements that told of the event, joined in order
+ids       of all the statements that told of the event, one after the other
 """
 
 NONE = -1
@@ -29,10 +29,10 @@ def is_by_minute(value: Value) -> bool:
 
 
 def merge(one: Value, other: Value) -> Value:
-    """Two accounts of one event as one. It is commutative, associative and idempotent, so order leaves no trace."""
+    """Two accounts of one event as one, whichever came first. Their ids are either the same or all different."""
     if one == other:
         return one
-    ids = one[8] if one[8] == other[8] else b"".join(sorted({*split_ids(one[8]), *split_ids(other[8])}))
+    ids = one[8] if one[8] == other[8] else one[8] + other[8]
     return (*max(one[:6], other[:6]), min(one[6], other[6]), max(one[7], other[7]), ids)
 
 

@@ -5,10 +5,10 @@ from msgspec import Struct
 from waypost_engine.store.database import Database
 from waypost_engine.store.tables import NOWHERE
 from waypost_engine.store.types import MODEL_FORMAT, CourseRef
-from waypost_schemas.clock import MINUTE, now
+from waypost_schemas.clock import SECOND, now
 
 STALE = f"(changed > trained OR model_format NOT IN (0, {MODEL_FORMAT}))"
-LEASE = 2 * MINUTE
+LEASE = 30 * SECOND
 """A trainer renews its lease well within this time, so a dead one holds up its course no longer."""
 
 

@@ -138,6 +138,7 @@ class _Writing:
         places, taken, tenant = resources.places(), self._taken, self._tenant
         named = int(course.iri != NOWHERE)
         rows: dict[Key, Value] = {}
+        more_ids: dict[Key, list[bytes]] = defaultdict(list)  # joined once, however often an event is repeated
         aliases = []
         for id, record in arrivals:
             member = members[record.learner]
@@ -157,9 +158,12 @@ class _Writing:
                 id,
             )
             if (other := rows.setdefault(key, value)) is not value:
-                rows[key] = merge(other, value)
+                rows[key] = merge(other, (*value[:8], b""))
+                more_ids[key].append(id)
             if id:
                 aliases.append((tenant, id, member, time, voided))
+        for key, ids in more_ids.items():
+            rows[key] = (*rows[key][:8], b"".join([rows[key][8], *ids]))
         aliases.sort()
         self._tx.insert(tables.aliases, "tenant, id, member, time, voided", [a for a in aliases if not a[4]])
         self._tx.update(tables.aliases, "tenant, id", "member, time, voided", [a for a in aliases if a[4]])

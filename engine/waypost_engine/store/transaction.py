@@ -11,7 +11,6 @@ from typing import Any
 
 import msgspec
 from sqlalchemy import Table
-from sqlalchemy.dialects import postgresql
 
 Row = tuple[Any, ...]
 
@@ -39,12 +38,22 @@ class Transaction:
         return rows[0][0] if rows else None
 
     def lookup(
-        self, table: Table, columns: str, by: str, keys: Iterable[Row], where: str = "", *parameters: object
+        self,
+        table: Table,
+        columns: str,
+        by: str,
+        keys: Iterable[Row],
+        where: str = "",
+        *parameters: object,
+        matching: str = "",
     ) -> list[Any]:
-        """The rows with any of these keys, which must be distinct and lead an index."""
+        """The rows with any of these keys, which must be distinct and lead an index.
+
+        `matching` replaces the test for equality; it calls the parts of a key column1, column2...
+        """
         found: list[Row] = []
         for given, values in self._given(table, by, list(keys)):
-            sql = f"SELECT {columns} FROM {given} CROSS JOIN {table.name} WHERE {_matching(by)} {where}"
+            sql = f"SELECT {columns} FROM {given} CROSS JOIN {table.name} WHERE {matching or _matching(by)} {where}"
             found += self.rows(sql, *values, *parameters)
         return found
 
@@ -153,7 +162,8 @@ def _placeholders(rows: int, width: int) -> str:
 
 @cache
 def _unnest(table: Table, columns: str) -> tuple[str, list[str]]:
-    kinds = [table.c[name].type.compile(postgresql.dialect()) for name in _split(columns)]  # type: ignore[no-untyped-call]
+    generic = [str(table.c[name].type) for name in _split(columns)]
+    kinds = [{"BLOB": "BYTEA", "DOUBLE": "FLOAT8"}.get(kind, kind) for kind in generic]
     arrays = ", ".join(f"?::{kind}[]" for kind in kinds)
     names = ", ".join(f"column{n + 1}" for n in range(len(kinds)))
     return f"SELECT * FROM unnest({arrays}) AS arrays({names})", kinds

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import URL
 
 from waypost_engine.store import Store, tables
-from waypost_engine.store.database import Postgres, Sqlite
+from waypost_engine.store.database import Database, Postgres, Sqlite
 from waypost_engine.store.editing import Edit
 from waypost_engine.store.erasure import erase
 from waypost_engine.store.transaction import Row, Transaction
@@ -54,7 +55,7 @@ def backup(store: Store, path: Path) -> None:
             partial.touch(0o600)
             store.database.rows("VACUUM INTO ?", str(partial))
         else:
-            with _open(partial) as target:
+            with Store.open(_url(partial)) as target:
                 copy(store, target)
         with contextlib.closing(sqlite3.connect(partial)) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")  # one file, readable from a read-only place
@@ -64,21 +65,20 @@ def backup(store: Store, path: Path) -> None:
 
 
 def restore(store: Store, path: Path) -> int:
-    """The file is left as it is: a copy of it is checked, and migrated if an older version wrote it."""
+    """The file is left as it is. If an older version wrote it, a copy of it is migrated."""
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as original:
+            revision = original.execute("SELECT version_num FROM waypost_schema").fetchall()
+            if original.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
+                raise Invalid(f"{path} is damaged")
+    except sqlite3.Error as error:
+        raise Invalid(f"{path} cannot be read as a Waypost backup: {error}") from None
+    if revision == [(tables.REVISION,)]:
+        with Store(Database.at(_url(path))) as source:
+            return copy(source, store)
     with tempfile.TemporaryDirectory(prefix="waypost-") as folder:
-        working = Path(folder, "backup.db")
-        try:
-            with (
-                contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as original,
-                contextlib.closing(sqlite3.connect(working)) as connection,
-            ):
-                original.execute("SELECT version_num FROM waypost_schema")
-                original.backup(connection)
-                if connection.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
-                    raise Invalid(f"{path} is damaged")
-        except sqlite3.Error as error:
-            raise Invalid(f"{path} cannot be read as a Waypost backup: {error}") from None
-        with _open(working) as source:
+        shutil.copyfile(path, working := Path(folder, "backup.db"))
+        with Store.open(_url(working)) as source:
             return copy(source, store)
 
 
@@ -92,8 +92,8 @@ def _uphold(tx: Transaction, erasures: list[Row], refusals: list[Row]) -> None:
         edit.finish()
 
 
-def _open(path: Path) -> Store:
-    return Store.open(URL.create("sqlite", database=str(path)).render_as_string())
+def _url(path: Path) -> str:
+    return URL.create("sqlite", database=str(path)).render_as_string()
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ from tests.engine.store.making import ANN, BOB, NOON, catalogue, dump, held, rec
 from waypost_engine.store import Impression, Kind
 from waypost_schemas.agent import Agent, learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun, Member
-from waypost_schemas.clock import DAY, MINUTE, now
+from waypost_schemas.clock import DAY, MINUTE, from_ms, now
 from waypost_schemas.record import Receipt, SetAside
 
 
@@ -123,6 +123,14 @@ def test_an_export_holds_all_of_one_learner_and_nothing_of_another(store, ref):
     assert store.privacy.export("other", ANN).courses == []
 
 
+def test_retention_keeps_a_declared_member_until_the_course_has_been_over_for_as_long(store):
+    store.courses.put_catalogue("default", catalogue("page", members=[ANN], end=from_ms(NOON)))
+    store.privacy.expire(NOON)
+    assert "ann-7391" in repr(dump(store)["documents"])
+    store.privacy.expire(NOON + 1)
+    assert "ann-7391" not in repr(dump(store))
+
+
 def test_retention_removes_old_records_and_those_who_have_nothing_left(store):
     write(
         store, record(statement_id="old"), record(BOB), record(BOB, time=NOON + DAY), record(course=None, resource="x")
@@ -130,8 +138,8 @@ def test_retention_removes_old_records_and_those_who_have_nothing_left(store):
     ref = store.courses.find("default", "c")
     store.documents.update(ref, Kind.SETTINGS, lambda _: b"{}", ANN)
     store.courses.save_snapshot(ref)
-    assert store.privacy.expire_all(NOON + 1) == 3
+    assert store.privacy.expire(NOON + 1) == 3
     assert held(store) == [("c", BOB, "page", NOON + DAY)]
     tables = dump(store)
     assert "ann-7391" not in repr(tables) and tables["aliases"] == tables["snapshots"] == []
-    assert store.privacy.expire_all(NOON + 1) == 0 and dump(store) == tables
+    assert store.privacy.expire(NOON + 1) == 0 and dump(store) == tables

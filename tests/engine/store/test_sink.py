@@ -36,6 +36,16 @@ def test_a_voided_event_stays_voided_when_replayed_under_a_new_id(store):
     assert held(store) == []
 
 
+def test_any_of_an_events_many_ids_voids_it(store):
+    for first in (0, 2_000):
+        write(store, *(record(statement_id=f"id{number}") for number in range(first, first + 2_000)))
+    assert len(held(store)) == 1
+    write(store, voids=["id1234"])
+    assert held(store) == []
+    store.privacy.erase("default", ANN)
+    assert dump(store)["aliases"] == []
+
+
 def test_tenants_share_no_id_void_erasure_or_resource(store):
     write(store, record(statement_id=ID), tenant="one")
     write(store, record(statement_id=ID), record(course=None, time=NOON + 1), voids=[ID], tenant="two")
@@ -68,7 +78,8 @@ def test_an_anonymous_resource_keeps_nothing_before_or_after(store, course):
     assert dump(store)["records"] == dump(store)["aliases"] == []
 
 
-def test_a_deleted_course_leaves_nothing_and_its_id_is_not_used_again(store):
+def test_a_deleted_course_leaves_nothing_and_its_id_is_not_used_again(store, monkeypatch):
+    monkeypatch.setattr("waypost_engine.store.editing._REMOVED_AT_ONCE", 1)
     write(store, record(statement_id=ID), record(course=None, time=NOON + 1))
     ref = store.courses.put_catalogue("default", catalogue("page", members=[BOB]))
     store.courses.save_snapshot(ref)

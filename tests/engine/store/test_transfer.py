@@ -57,6 +57,13 @@ def test_restoring_upholds_later_erasures_and_refusals(store, tmp_path):
     assert write(store, record(BOB)) == Receipt(dropped=1)
 
 
+def test_a_backup_from_a_newer_version_is_refused(store, tmp_path):
+    with Store.open(f"sqlite:///{tmp_path}/newer.db") as newer, newer.database.writing() as tx:
+        tx.run("UPDATE waypost_schema SET version_num = '9999'")
+    with pytest.raises(Invalid, match="newer Waypost"):
+        transfer.restore(store, tmp_path / "newer.db")
+
+
 @pytest.mark.parametrize("keep", [0, 0.5])
 def test_a_cut_backup_is_refused_and_nothing_is_lost(store, tmp_path, keep):
     fill(store)
