@@ -84,9 +84,9 @@ class Translator:
         """Add a record, for the caller to complete. Log exports, which hold no statements, come in here."""
         if self._latest.get(reading, -1) < time:
             self._latest[reading] = time
-        course, part = reading.course, reading.part
-        record = Record(learner, course.id if course else None, reading.resource.id, action, time)
-        record.part, record.digest, record.origin = part.id if part else "", digest, reading.origin
+        course, part = reading.course.id if reading.course else None, reading.part.id if reading.part else ""
+        record = Record(learner, course, reading.resource.id, action, time, part, digest)
+        record.origin = reading.origin
         self.batch.records.append(record)
         return record
 

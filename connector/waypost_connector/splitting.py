@@ -17,6 +17,8 @@ UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 _SPLIT_AT_ONCE = 4 << 20
 _CHUNK_BYTES = 1 << 18
+_GUESS_BYTES = 1 << 14
+_BRACE = re.compile(rb"[{}]")
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _NEXT_BRACE = re.compile(rb'(?:[^{}"]++|%s)*+([{}])' % _STRING, re.DOTALL)
 _SCALAR = re.compile(rb'%s|[^\s,\]{"]++' % _STRING, re.DOTALL)
@@ -113,15 +115,16 @@ def elements(chunks: Iterable[bytes]) -> Iterator[Piece]:
 def _whole_objects(text: bytes) -> tuple[list[Raw], int]:
     """The fast way through the middle of a long array: guess where its last whole object ends, and let msgspec check.
 
-    The guess counts braces as if none stood in a string. When it is wrong the decoding fails, and the caller scans.
+    The guess is the last of the outermost closing braces near the end, as if no brace stood in a string. When it is
+    wrong the decoding fails, and the caller scans.
     """
     if not text.startswith(b"{") or PAGE_START.match(text):
         return [], 0
-    end, depth = len(text), text.count(b"{") - text.count(b"}")
-    while depth > 0 and (opening := text.rfind(b"{", 0, end)) >= 0:
-        depth += text.count(b"}", opening, end) - 1
-        end = opening
-    end = text.rfind(b"}", 0, end) + 1
+    depth, lowest, end = 0, _GUESS_BYTES, 0
+    for brace in _BRACE.finditer(text, max(len(text) - _GUESS_BYTES, 0)):
+        depth += 1 if brace[0] == b"{" else -1
+        if depth <= lowest and brace[0] == b"}":
+            lowest, end = depth, brace.end()
     try:
         return _decode_array(b"[%s]" % text[:end]), end
     except UNREADABLE:

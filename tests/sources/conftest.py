@@ -2,6 +2,7 @@ import pytest
 
 from tests.conftest import missing
 from tests.servers.broker import Broker
+from tests.servers.databases import postgres  # noqa: F401
 from tests.servers.process import is_installed
 from tests.servers.ralph import Mongo
 from waypost_engine.store import Store

@@ -8,23 +8,13 @@ import pytest
 
 from benchmarks.common import environment
 from benchmarks.statements import encoded
-from tests.conftest import missing
 from tests.connector.support import encode, void
-from tests.servers.postgres import Postgres, binaries
 from tests.servers.process import until
 from tests.sources.support import clean_run, consuming, record_count, records
 from waypost_engine.store import Store
 from waypost_schemas.errors import Unavailable
 
 COUNT = 100_000
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    if binaries() is None:
-        missing("needs PostgreSQL's server programs")
-    with Postgres() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
