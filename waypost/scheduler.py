@@ -86,8 +86,6 @@ class Jobs:
             address, slots = self._training.dask_address, self._training.train_jobs or 1
             with self._using(Cluster(address) if address else Processes(slots, background=True)) as workers:
                 for outcome in train_all(self._store, courses[: _COURSES_PER_SLOT * workers.slots], workers):
-                    if self._stopped:
-                        return
                     facts = {"tenant": outcome.ref.tenant, "course": outcome.ref.iri}
                     if outcome.failure:
                         log.error("training failed", extra=facts | outcome.failure.for_log)

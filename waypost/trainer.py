@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from waypost import logs
-from waypost.workers import ThisProcess, Workers
+from waypost.workers import Stopped, ThisProcess, Workers
 from waypost_engine.store import CourseRef, Store
 from waypost_engine.store.schedule import LEASE, Progress
 from waypost_schemas.clock import SECOND, now
@@ -79,10 +79,12 @@ def _train(store: Store, course: Progress, workers: Workers) -> Outcome:
         try:
             with _renewing(store, course.ref):
                 failure = workers.call(fit, store.url, course.ref)
+        except (Stopped, KeyboardInterrupt):
+            store.schedule.abandon(course)
+            raise
         except Exception as error:
             failure = Failure.of(error)
-        finally:
-            store.schedule.release(course.ref, failed=failure is not None)
+        store.schedule.release(course.ref, failed=failure is not None)
     except Unavailable as error:
         failure = failure or Failure.of(error)
     return Outcome(course.ref, "failed" if failure else "trained", time.monotonic() - began, failure)

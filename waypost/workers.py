@@ -17,12 +17,16 @@ from waypost_schemas.errors import Invalid, Unavailable
 T = TypeVar("T")
 
 
+class Stopped(Exception):
+    """The workers were closed during the call."""
+
+
 class Workers(Protocol):
     slots: int
     """How many calls can run at once."""
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
-        """Raises Unavailable if the worker dies."""
+        """Raises Unavailable if the worker dies, and Stopped if it is closed."""
         ...
 
     def close(self) -> None:
@@ -59,8 +63,12 @@ class Processes:
     def call(self, function: Callable[..., T], *arguments: object) -> T:
         pool = self._idle.get()
         try:
+            if self._lifeline.closed:
+                raise Stopped
             return pool.submit(function, *arguments).result()
         except BrokenProcessPool:
+            if self._lifeline.closed:
+                raise Stopped from None
             pool.shutdown()
             pool = self._pool()
             raise Unavailable("its process was stopped, perhaps for lack of memory") from None
@@ -100,6 +108,7 @@ class Cluster:
         except ImportError:
             raise Invalid('a Dask cluster needs the "cluster" extra: pip install ".[cluster]"') from None
         self._dask: Any = distributed
+        self._closed = False
         try:
             self._client = self._dask.Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError):
@@ -114,7 +123,12 @@ class Cluster:
             result: T = self._client.submit(function, *arguments, pure=False).result()
         except self._dask.KilledWorker:
             raise Unavailable("its Dask workers died, perhaps for lack of memory") from None
+        except Exception as error:
+            if self._closed:
+                raise Stopped from error
+            raise
         return result
 
     def close(self) -> None:
+        self._closed = True
         self._client.close()

@@ -13,7 +13,7 @@ from tests.classroom import Classroom
 from waypost import trainer
 from waypost.scheduler import Training, due, scheduling
 from waypost.trainer import train_all
-from waypost.workers import Cluster, Processes, ThisProcess
+from waypost.workers import Cluster, Processes, Stopped, ThisProcess
 from waypost_engine.store import CourseRef, Kind
 from waypost_engine.store.schedule import LEASE, Progress
 from waypost_schemas.clock import DAY, HOUR, MINUTE, now
@@ -82,6 +82,16 @@ def test_a_failing_course_stops_no_other_and_keeps_its_model(store):
     assert [(each.failures, each.leased_until) for each in store.schedule.progress()] == [(1, 0), (0, 0)]
 
 
+@only_sqlite
+def test_stopping_leaves_a_course_as_due_as_it_was(store):
+    courses(store, "a")
+    before, workers = store.schedule.progress(), Processes(1)
+    workers.close()
+    with pytest.raises(Stopped):
+        list(train_all(store, before, workers))
+    assert store.schedule.progress() == before
+
+
 def test_a_dead_worker_is_replaced_and_closing_ends_a_busy_one():
     workers = Processes(1, background=True)
     with pytest.raises(Unavailable):
@@ -89,7 +99,7 @@ def test_a_dead_worker_is_replaced_and_closing_ends_a_busy_one():
     pid = workers.call(os.getpid)
     assert pid != os.getpid() and workers.call(os.nice, 0) == 19
     threading.Timer(0.2, workers.close).start()
-    with pytest.raises(Unavailable):
+    with pytest.raises(Stopped):
         workers.call(time.sleep, 600)
 
 

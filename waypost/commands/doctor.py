@@ -23,7 +23,7 @@ Findings = Iterator[tuple[Level, str]]
 
 _LITTLE_SPACE = 1e9
 _SILENT = 15 * MINUTE
-_READ_ELSEWHERE = {"WAYPOST_TARGET_URL", "WAYPOST_DATA_DIR", "WAYPOST_TEST_REQUIRE_SERVERS"}
+_READ_ELSEWHERE = {"WAYPOST_SERVERS_DIR", "WAYPOST_TARGET_URL", "WAYPOST_DATA_DIR", "WAYPOST_TEST_REQUIRE_SERVERS"}
 
 
 def doctor() -> None:
@@ -89,7 +89,7 @@ def _database(store: "Store") -> Findings:
 
     database = store.database
     database.probe()
-    yield "ok", f"{database.name} can be read and written, and holds {database.size() / 1e6:.0f} MB"
+    yield "ok", f"{database.name} can be read and written, and holds {database.size() / 1e6:.1f} MB"
     if isinstance(database, Sqlite):
         if (free := shutil.disk_usage(database.path).free) < _LITTLE_SPACE:
             yield "warning", f"only {free / 1e6:.0f} MB are free. Make room: a full disk refuses statements."
@@ -101,7 +101,7 @@ def _database(store: "Store") -> Findings:
 
 def _keys(store: "Store") -> Findings:
     if keys := store.keys.list():
-        yield "ok", f"{len(keys)}, for the tenants {', '.join(sorted({key.tenant for key in keys}))}"
+        yield "ok", ", ".join(f"{count} for {tenant}" for tenant, count in Counter(key.tenant for key in keys).items())
     else:
         yield "warning", "there are none, so nothing can use the API. Run: waypost key create moodle --scope lms"
 
@@ -113,20 +113,20 @@ def _courses(store: "Store") -> Findings:
     if not courses:
         yield "note", "there are none yet. Add the block to a course, or run: waypost import FILE"
         return
-    yield "ok", f"{len(courses)}, of which {sum(not course.stale for course in courses)} have a current model"
+    yield "ok", f"{len(courses)}, {sum(not course.stale for course in courses)} of them with a current model"
     failing = [course for course in courses if course.failing(at)]
     for course in failing[:5]:
         yield "problem", f"training fails. To see why, run: waypost train --course '{course.ref.iri}'"
     if len(failing) > 5:
         yield "problem", f"training fails for {len(failing) - 5} more"
     if late := [course for course in due(courses, read(Training), at - HOUR) if not course.failures]:
-        yield "note", f"{len(late)} are due for training. `waypost serve` does that, or run: waypost train"
+        yield "note", f"{len(late)} due for training. `waypost serve` does that, or run: waypost train"
 
 
 def _statements(store: "Store") -> Findings:
     counts = store.aside.counts()
     for tenant, count in sorted(counts.items()):
-        yield "warning", f"{count} are set aside. To see why, run: waypost aside list --tenant '{tenant}'"
+        yield "warning", f"{count} set aside. To see why, run: waypost aside list --tenant '{tenant}'"
     if not counts:
         yield "ok", "none is set aside"
     if unplaced := store.records.unplaced_resources():

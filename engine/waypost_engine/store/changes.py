@@ -72,6 +72,7 @@ def save_snapshot(database: Database, ref: CourseRef) -> None:
 
 
 def _state(tx: Transaction, ref: CourseRef) -> Row:
+    row: Row
     for row in tx.rows("SELECT version, described, purged, opt_in FROM courses WHERE id = ?", ref.id):
         return row
     raise NotFound("the course has been deleted")

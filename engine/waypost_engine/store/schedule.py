@@ -61,3 +61,9 @@ class Schedule:
     def release(self, ref: CourseRef, *, failed: bool) -> None:
         with self._database.writing() as tx:
             tx.run("UPDATE courses SET leased_until = 0, failures = failures * ? WHERE id = ?", int(failed), ref.id)
+
+    def abandon(self, seen: Progress) -> None:
+        """Undo a claim, as when Waypost is stopped: the course has not failed, and is due as it was."""
+        with self._database.writing() as tx:
+            sql = "UPDATE courses SET leased_until = 0, failures = ?, attempted_at = ? WHERE id = ?"
+            tx.run(sql, seen.failures, seen.attempted_at, seen.ref.id)
