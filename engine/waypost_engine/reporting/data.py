@@ -34,7 +34,7 @@ def patterns(cohort: Cohort) -> list[Pattern]:
     among = {None: set(cohort.standings)} | {group: set(cohort.members(group)) for group in cohort.groups}
     for mined in analysis.patterns():
         group = mined.group if cohort.groups else None
-        followers = analysis.followers(mined) & among.get(group, set())
+        followers = analysis.followers(mined, cohort.at) & among.get(group, set())
         if len(followers) >= FEWEST_FOLLOWERS:
             pattern = Pattern(
                 cluster=group,

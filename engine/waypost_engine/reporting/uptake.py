@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from waypost_engine.arrays import Ints
 from waypost_engine.reporting.cohort import WEEK, Cohort
 from waypost_engine.store.types import Impression
 from waypost_schemas.clock import DAY, to_ms
@@ -45,21 +46,24 @@ def uptake(cohort: Cohort, impressions: Iterable[Impression]) -> list[Uptake]:
 def _seen_and_followed(cohort: Cohort, impressions: Iterable[Impression]) -> tuple[Counter[str], Counter[str]]:
     """A visit follows the latest showing of its resource to its learner, if that was within a day."""
     usage, start, index = cohort.usage, since(cohort), cohort.domain.index
-    rows = {key: row * usage.width for row, key in enumerate(usage.learners)}
-    shown = sorted(
-        (rows[one.learner] + index[one.resource], one.time - start, one.reason_code)
+    rows, reasons = {key: row * usage.width for row, key in enumerate(usage.learners)}, dict[str, int]()
+    kept = [
+        (rows[one.learner] + index[one.resource], one.time - start, reasons.setdefault(one.reason_code, len(reasons)))
         for one in impressions
         if start <= one.time <= cohort.at and one.learner in rows and one.resource in index
-    )
+    ]
+    names = list(reasons)
+    pairs, times, reason = np.array(kept, np.int64).reshape(-1, 3).T
     span = 2 * WEEKS * WEEK  # keeps one pair's moments well clear of the next pair's
-    moments = np.array([code * span + time for code, time, _ in shown], np.int64)
+    order = np.lexsort((np.array(names)[reason], pairs * span + times))
+    moments, offers = (pairs * span + times)[order], (pairs * len(names) + reason)[order]
+
     visits = usage.visits[usage.times[usage.visits] >= start]
     visited = usage.codes(visits) * span + usage.times[visits] - start
     latest = np.searchsorted(moments, visited, side="right") - 1
     latest, visited = latest[latest >= 0], visited[latest >= 0]
-    taken = np.unique(latest[visited - moments[latest] <= FOLLOWED_WITHIN])
 
-    def by_reason(these: Iterable[tuple[int, int, str]]) -> Counter[str]:
-        return Counter(reason for _, reason in {(code, reason) for code, _, reason in these})
+    def by_reason(these: Ints) -> Counter[str]:
+        return Counter(names[offer % len(names)] for offer in set(these.tolist()))
 
-    return by_reason(shown), by_reason(shown[position] for position in taken)
+    return by_reason(offers), by_reason(offers[latest[visited - moments[latest] <= FOLLOWED_WITHIN]])

@@ -67,7 +67,8 @@ class audience {
             throw $this->refusal();
         }
         $students = course::learner_ids($course->id);
-        $this->userids = $chosen ? array_values(array_intersect($students, array_keys(groups_get_members($chosen, 'u.id')))) : $students;
+        $members = $chosen ? array_keys(groups_get_members($chosen, 'u.id')) : $students;
+        $this->userids = array_values(array_intersect($students, $members));
     }
 
     /**

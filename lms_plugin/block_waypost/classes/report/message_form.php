@@ -19,6 +19,7 @@ namespace block_waypost\report;
 use block_waypost\local\iri;
 use block_waypost\local\outbox;
 use core\notification;
+use core_message\api;
 use stdClass;
 
 /**
@@ -35,7 +36,7 @@ class message_form extends learners_form {
         $this->_form->addElement('textarea', 'text', $label, ['rows' => 8, 'cols' => 60]);
         $this->_form->setType('text', PARAM_RAW_TRIMMED);
         $this->_form->addRule('text', null, 'required');
-        $this->_form->addRule('text', null, 'maxlength', \core_message\api::MESSAGE_MAX_LENGTH);
+        $this->_form->addRule('text', null, 'maxlength', api::MESSAGE_MAX_LENGTH);
         $this->_form->addElement('static', 'about', '', get_string('report_moodle_message_about', 'block_waypost'));
     }
 
@@ -48,7 +49,7 @@ class message_form extends learners_form {
             \core_php_time_limit::raise(60);
             $user = \core_user::get_user($userid, '*', MUST_EXIST);
             $text = str_replace('[firstname]', $user->firstname, $data->text);
-            if (\core_message\api::can_send_message($userid, $USER->id) && message_post_message($USER, $user, $text, FORMAT_PLAIN)) {
+            if (api::can_send_message($userid, $USER->id) && message_post_message($USER, $user, $text, FORMAT_PLAIN)) {
                 $sent[] = $userid;
             }
         }
@@ -60,7 +61,8 @@ class message_form extends learners_form {
             notification::success(get_string('report_moodle_message_sent', 'block_waypost', ['count' => count($sent)]));
         }
         if ($refused = array_diff($this->userids, $sent)) {
-            notification::warning(get_string('report_moodle_message_refused', 'block_waypost', ['names' => $this->names($refused)]));
+            $names = ['names' => $this->names($refused)];
+            notification::warning(get_string('report_moodle_message_refused', 'block_waypost', $names));
         }
     }
 }

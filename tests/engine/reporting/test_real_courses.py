@@ -1,0 +1,53 @@
+"""The report on real classes, where the outside data is at hand."""
+
+import pytest
+
+from benchmarks.common import environment, waypost
+from benchmarks.report import oulad, store_run
+from tests.reading import TABS, Teacher
+from waypost_engine.service import Engine
+from waypost_engine.store import Store
+from waypost_engine.training import train_course
+from waypost_schemas.clock import DAY
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store.open(f"sqlite:///{tmp_path}/waypost.db") as store:
+        yield store
+
+
+def test_a_small_class_from_a_moodle_log(data_dir, tmp_path, store):
+    waypost(environment(tmp_path), "import", data_dir / "moodle-logs/edify-2-F17.csv", "--site", "https://lms.example")
+    [ref] = store.courses.all()
+    train_course(store, ref)
+    teacher = Teacher(Engine(store), course=ref.iri)
+    pages = {tab: teacher.page(tab) for tab in TABS}
+    grid = pages["overview"].tables["Who has done what"]
+    assert 20 <= len(grid) < 30
+    assert "Jan 2018" in pages["overview"].text and "no marks yet" in pages["overview"].text
+    assert 1 <= len(pages["overview"].tables["Who to contact first"]) <= 5
+    assert sum(row.count("·") for row in grid[:5]) > sum(row.count("·") for row in grid[-5:])
+    assert pages["material"].tables["Where learners stall"]
+
+
+def test_an_open_university_course_against_its_own_tables(data_dir, store):
+    import pandas as pd
+
+    run = oulad("AAA-2014J", 56)
+    train_course(store, store_run(store, run))
+    teacher = Teacher(Engine(store), lambda: run.domain.start + 56 * DAY, run.domain.course)
+    stays = pd.read_parquet(data_dir / "oulad/studentRegistration.parquet")
+    stays = stays.query("code_module == 'AAA' and code_presentation == '2014J'")
+    registered = set(
+        stays[(stays.date_registration.fillna(0) <= 56) & (stays.date_unregistration.fillna(999) > 56)].id_student
+    )
+    clicks = pd.read_parquet(data_dir / "oulad/clicks/AAA-2014J.parquet").query("date < 56")
+    opened = clicks[clicks.id_student.isin(registered)].groupby("id_site").id_student.nunique()
+
+    report = teacher.data()
+    assert {int(entry.learner.account.name) for entry in report.learners} == registered
+    assert 3 <= len(report.clusters) <= 8 and report.patterns
+    pages = [line for line in teacher.sheet("material") if "=" in line["ID"] and line["Opened by"] != "0"]
+    assert {int(line["ID"].rpartition("=")[2]): int(line["Opened by"]) for line in pages} == opened.to_dict()
+    assert all(len(teacher.page(tab).words) < 3000 for tab in TABS)
