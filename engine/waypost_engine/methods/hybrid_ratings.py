@@ -93,11 +93,10 @@ def _trusted(table: _Table, targets: Values, users: Index, items: Index, stated:
         theirs, which = raters.of(table.items[own])
         agrees = np.abs(table.values[theirs] - table.values[own][which]) <= tolerance
         agreed = np.bincount(table.users[theirs], agrees, table.n_users)
-        trust = derived_trust(agreed, np.bincount(table.users[theirs], minlength=table.n_users) * 1.0)
-        if stated is not None:  # A stated friend is trusted at least as much as the closest neighbour found.
-            trust[user] = 0
-            trust[stated.indices[stated.indptr[user] : stated.indptr[user + 1]]] = trust.max() or 0.5
+        trust = derived_trust(agreed, np.bincount(table.users[theirs], minlength=table.n_users))
         trust[user] = 0
+        if stated is not None:  # A stated friend is trusted as much as the closest neighbour found.
+            trust[stated.indices[stated.indptr[user] : stated.indptr[user + 1]]] = trust.max() or 0.5
         given, query = raters.of(items[queries])
         weight = trust[table.users[given]] ** SHARPNESS
         total[queries] = np.bincount(query, weight * targets[given], len(queries))

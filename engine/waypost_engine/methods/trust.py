@@ -4,6 +4,8 @@ Courses have no stated trust, so it is derived: a learner trusts a neighbour as 
 neighbour's ratings have matched their own.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ SHRINKAGE = 5.0
 """Trust starts from this many imagined disagreements, so that little overlap earns little of it."""
 
 
-def derived_trust(agreed: NDArray[np.float64], shared: NDArray[np.float64]) -> NDArray[np.float64]:
+def derived_trust(agreed: NDArray[Any], shared: NDArray[Any]) -> NDArray[np.float64]:
     """The share of the `shared` items on which a neighbour `agreed` within the tolerance, shrunk."""
     return agreed / (shared + SHRINKAGE)
 

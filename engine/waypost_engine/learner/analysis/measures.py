@@ -44,6 +44,7 @@ class Measures(NamedTuple):
     activity: Column  # the share of their days on which they came, halving every SLOW days
     lately: Column  # the same, halving every FAST days
     opened: Column
+    visits: Column
     doing: Column
     jumping: Column
     cramming: Column
@@ -51,7 +52,8 @@ class Measures(NamedTuple):
     media: Column
     due: Column
     missed: Column
-    late: Column  # handed in by the learner more than a day after the deadline
+    overdue: Column  # handed in or graded more than a day after the deadline
+    late: Column  # of those, handed in by the learner; a late grade may be the teacher's doing
     delay: Column  # days from deadlines to hand-ins (or to now), each within -7 to 14, summed
     mark: Column  # the mean of their marks
     last_mark: Column
@@ -163,8 +165,16 @@ def _tables(
         handed_in = outcomes.is_handed_in(work)
         results = np.where(outcomes.is_result(work), outcomes.attainment(domain, work), results)
     columns = time[where], resource[where], action[where], work["part"] == WHOLE, handed_in, results
-    deadlines, read = np.where(domain.listed, due, NEVER), ~(np.isnan(opened) | domain.graded)
-    _work(*columns, where.searchsorted(bounds), at, deadlines, read, marks, rows)
+    _work(
+        *columns,
+        where.searchsorted(bounds),
+        at,
+        np.where(domain.listed, due, NEVER),
+        domain.graded,
+        opened,
+        marks,
+        rows,
+    )
     return rows, opened, marks
 
 
@@ -223,6 +233,7 @@ def _presence(
             slow / _decayed_days(tenure, SLOW),
             fast / _decayed_days(tenure, FAST),
             opened,
+            visits,
             doing / (visits - social) if visits - social >= ENOUGH else np.nan,
             jumps / opened if opened >= ENOUGH else np.nan,
             _unevenness(weekly[: (tenure + 1) // 7]),
@@ -260,23 +271,30 @@ def _work(
     bounds: NDArray[np.int64],
     moments: NDArray[np.int64],
     deadlines: NDArray[np.int64],
-    done_by_opening: NDArray[np.bool_],
+    is_graded: NDArray[np.bool_],
+    opened_ago: NDArray[np.float64],
     marks: NDArray[np.float64],
     out: NDArray[np.float64],
 ) -> None:
-    """Fill the other fields, and `marks`: a resource's latest mark, or failing that the mean of its questions."""
+    """Fill the other fields, and `marks`: a resource's latest mark, or failing that the mean of its questions.
+
+    Some senders report only the grade, so work that is done counts as opened.
+    """
     count = deadlines.shape[1]
     for learner, at in enumerate(moments):
         mark, deadline, done_at = marks[learner], deadlines[learner], np.full(count, NEVER)
         points, answers = np.zeros(count), np.zeros(count)
-        last_mark, late = np.nan, 0.0
+        last_mark, overdue, late = np.nan, 0.0, 0.0
         for e in range(bounds[learner], bounds[learner + 1]):
             r = resource[e]
             if time[e] > at or r < 0:
                 continue
             if handed_in[e] and done_at[r] == NEVER:
                 done_at[r] = time[e]
-                late += PRESENT[action[e]] and time[e] > deadline[r] + DAY  # A late grade is not their doing.
+                if time[e] > deadline[r] + DAY:
+                    overdue, late = overdue + 1, late + PRESENT[action[e]]
+                if np.isnan(opened_ago[learner, r]):
+                    opened_ago[learner, r] = at // DAY - time[e] // DAY
             if not np.isnan(results[e]) and whole[e]:
                 mark[r] = last_mark = results[e]
             elif not np.isnan(results[e]):
@@ -284,7 +302,8 @@ def _work(
         due = missed = delay = total = marked = 0.0
         for r in range(count):
             done = done_at[r] != NEVER
-            is_missed = deadline[r] <= at and not (done or answers[r] or done_by_opening[learner, r])
+            read = not (is_graded[r] or np.isnan(opened_ago[learner, r]))
+            is_missed = deadline[r] <= at and not (done or answers[r] or read)
             due, missed = due + (deadline[r] <= at), missed + is_missed
             if is_missed or (done and deadline[r] != NEVER):
                 delay += min(max((min(done_at[r], at) - deadline[r]) / DAY, -7.0), 14.0)
@@ -294,7 +313,7 @@ def _work(
                 total, marked = total + mark[r], marked + 1
         mean = total / marked if marked else np.nan
         attainment = total / (marked + missed) if marked + missed else np.nan
-        for field, value in enumerate((due, missed, late, delay, mean, last_mark, attainment)):
+        for field, value in enumerate((due, missed, overdue, late, delay, mean, last_mark, attainment)):
             out[learner, _PRESENCE_FIELDS + field] = value
 
 

@@ -28,14 +28,15 @@ SIGNS = {
     "missed": Sign(1.9, "work", typical=0.1),
     "delay": Sign(1.0, "work"),
     "late": Sign(0.5, "work", typical=0.1),
-    "marks": Sign(2.0, "marks"),
-    "lowest_marks": Sign(1.9, "marks", typical=0.05),
-    "last_mark": Sign(0.4, "marks"),
+    "marks": Sign(2.4, "marks"),
+    "lowest_marks": Sign(1.0, "marks", typical=0.05),
+    "last_mark": Sign(1.7, "marks", typical=0.05),
     "quiet": Sign(0.4, "activity", typical=1.2),
-    "inactive": Sign(0.1, "activity"),
-    "cramming": Sign(0.2, "activity"),
+    "inactive": Sign(0.0, "activity"),
+    "cramming": Sign(0.1, "activity"),
+    "bursts": Sign(0.3, "activity"),
     "struggling": Sign(0.1, "activity"),
-    "uncovered": Sign(0.8, "material", typical=0.5),
+    "uncovered": Sign(1.0, "material", typical=0.5),
     "behind": Sign(0.4, "material"),
 }
 DEFAULT = RiskModel([sign.weight for sign in SIGNS.values()], intercept=-0.4, boundary=[], examples=0)
@@ -44,8 +45,8 @@ HABITS = ("activity", "lately", "opened", "doing", "jumping", "cramming", "socia
 
 IMAGINED_CLASSMATES = 10
 """Typical learners added to the class's average, so that a tiny class is not measured against itself alone."""
-FRESH_DAYS = 14
-"""Material counts half as much for each of these since the class opened it."""
+FRESH_DAYS, NEWEST_DAYS = 14, 4
+"""The half-lives of material, from when the class opened it: for "uncovered", and for "behind"."""
 TELLING_SPREAD = 0.08
 """Where marks have a smaller standard deviation than this, coming last in the class means less."""
 NOTABLE = 0.15
@@ -66,13 +67,14 @@ def signs(survey: Survey, boundary: list[float]) -> NDArray[np.float64]:
     columns = {
         "missed": m.missed_share,
         "delay": percentile(m.delay) - 0.5,
-        "late": m.late / np.maximum(m.due, np.maximum(m.late, 1)),
+        "late": m.overdue / np.maximum(m.due, 1),
         "marks": spread * _against_the_marks(survey),
         "lowest_marks": spread * np.maximum(0.3 - percentile(m.mark), 0),
-        "last_mark": spread * (0.5 - percentile(m.last_mark)),
+        "last_mark": spread * np.maximum(0.3 - percentile(m.last_mark), 0),
         "quiet": -np.log(np.minimum(m.lately, 1) + 0.02),
         "inactive": 0.5 - percentile(m.activity),
         "cramming": percentile(m.cramming) - 0.5,
+        "bursts": percentile(m.visits / np.where(m.active_days > 0, m.active_days, np.nan)) - 0.5,
         "struggling": 0.5 - percentile(habit_table(m) @ boundary) if boundary else np.zeros(len(m.due)),
         "uncovered": uncovered,
         "behind": behind,
@@ -106,7 +108,7 @@ def _against_the_material(survey: Survey) -> tuple[Column, Column]:
     mean_age = np.bincount(resource, age) / np.maximum(openers, 1)
     mean_age = np.maximum(mean_age - mean_age[resource].min(), 0)
     weight = openers * 0.5 ** (mean_age / FRESH_DAYS)
-    newest = np.bincount(learner, (0.5 ** (mean_age / 4))[resource], count)
+    newest = np.bincount(learner, (0.5 ** (mean_age / NEWEST_DAYS))[resource], count).astype(np.float64)
     return 1 - np.bincount(learner, weight[resource], count) / weight.sum(), 0.5 - percentile(newest)
 
 
