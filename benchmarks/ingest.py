@@ -35,7 +35,7 @@ def cpu_seconds(*pids):
 
 
 def posted(url, auth, count, *pids):
-    """Statements a CPU second, in batches of 500."""
+    """Statements a CPU second, in batches of 500 that mix five courses and hardly repeat a learner."""
     statements = encoded(count + WARM_UP * BATCH)
     bodies = [b"[%s]" % b",".join(itertools.islice(statements, BATCH)) for _ in range(count // BATCH + WARM_UP)]
     with httpx.Client(auth=auth, headers={"Content-Type": "application/json"}, timeout=300) as client:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from waypost_connector.sources.moodle_log import LogOptions
 
 _REASONS_SHOWN = 5
-_LOGS = "For Moodle log exports"
 
 
 def import_files(
@@ -24,18 +23,15 @@ def import_files(
         list[Path], typer.Argument(help="JSON, JSON Lines, LRS result pages or Moodle logs (CSV, xlsx); gzip is fine")
     ],
     tenant: Annotated[str, typer.Option(help="Whose courses these are")] = "default",
-    site: Annotated[
-        str | None, typer.Option(metavar="URL", help="The Moodle's address (its wwwroot)", rich_help_panel=_LOGS)
-    ] = None,
+    site: Annotated[str | None, typer.Option(metavar="URL", help="For a log: its Moodle's address (wwwroot)")] = None,
     timezone: Annotated[
-        str | None,
-        typer.Option(metavar="ZONE", help="Of whoever downloaded it, as in Europe/Paris", rich_help_panel=_LOGS),
+        str | None, typer.Option(metavar="ZONE", help="For a log: its downloader's zone, as in Europe/Paris; or UTC")
     ] = None,
     date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="Where its dates leave a doubt", rich_help_panel=_LOGS)
+        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="For a log whose dates can be read in two ways")
     ] = None,
     course_id: Annotated[
-        int | None, typer.Option(min=1, help="Its course's number, if it does not say", rich_help_panel=_LOGS)
+        int | None, typer.Option(min=1, metavar="N", help="For a log that does not name its course")
     ] = None,
 ) -> None:
     """Read statements or Moodle log exports. Importing a file twice changes nothing."""

@@ -5,6 +5,7 @@ makes the second reading harmless.
 """
 
 import contextlib
+import logging
 import time
 from collections.abc import Iterator
 from threading import Event
@@ -144,6 +145,8 @@ class KafkaSource:
         from kafka import KafkaConsumer
         from kafka.errors import KafkaError
 
+        # Its network thread warns whenever a batch being stored holds the interpreter for a tenth of a second.
+        logging.getLogger("kafka.net.selector").setLevel(logging.ERROR)
         try:
             consumer = KafkaConsumer(**self._options())
             try:
