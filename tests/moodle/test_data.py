@@ -166,7 +166,7 @@ def test_privacy_export_and_deletion(moodle, backend, course):
 def test_logstore_xapi_beside_the_block_counts_nothing_twice(moodle, backend, course, login):
     if not moodle.php("return (bool) get_config('logstore_xapi', 'version');"):
         pytest.skip("needs logstore_xapi installed in the Moodle")
-    student, other, _ = course.students
+    student, other, third = course.students
     moodle.cron()
     moodle.php("set_user_preference('htmleditor', 'textarea', $user);", user=student.id)
     moodle.php("connect_logstore($url, $key);", url=f"{backend.url}/xapi", key=backend.key)
@@ -192,6 +192,8 @@ def test_logstore_xapi_beside_the_block_counts_nothing_twice(moodle, backend, co
         )
         moodle.cron()
         alone = backend.records(course, student)
+        # With the block gone, this view can only come from logstore_xapi.
+        moodle.php("remove_blocks(); view_module($cmid, $user);", cmid=course.modules.median.cmid, user=third.id)
         sent = Counter(moodle.php("return flush_logstore($user);", user=student.id))
     finally:
         moodle.php("set_config('enabled_stores', 'logstore_standard', 'tool_log');")
@@ -200,4 +202,5 @@ def test_logstore_xapi_beside_the_block_counts_nothing_twice(moodle, backend, co
     assert sent[r"\mod_book\event\chapter_viewed"] == sent[r"\mod_assign\event\assessable_submitted"] == 1
     assert backend.records(course, student) == alone
     assert backend.records(course, other) == []
+    assert [row["resource"] for row in backend.records(course, third)] == [course.modules.median.url]
     assert results(backend, course, student) == WORK

@@ -39,7 +39,7 @@ class observer {
      */
     public static function learning(event\base $event): void {
         if (course::uses_waypost((int) $event->courseid)) {
-            (new recorder($event->courseid))->record($event, \core\session\manager::is_loggedinas());
+            (new recorder($event->courseid))->record([$event]);
         }
     }
 

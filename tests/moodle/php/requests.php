@@ -45,10 +45,10 @@ $events = [
     '\core\event\user_graded' => 0,
 ];
 define('CONTEXT_MODULE', 70);
-$record = fn($name, $cmid) => (new recorder(2))->record(new core\event\base(
+$record = fn($name, $cmid) => (new recorder(2))->record([new core\event\base(
     eventname: $name, contextlevel: $cmid ? CONTEXT_MODULE : CONTEXT_COURSE, contextinstanceid: $cmid, userid: 5,
     relateduserid: 5, objectid: 3, timecreated: 1700000000, other: ['completionstate' => 1, 'itemid' => 9],
-), false);
+)]);
 array_map($record, array_keys($events), $events);
 
 $DB->tables['block_waypost_result'] = [['id' => 1, 'userid' => 5, 'revision' => 1, 'timeresult' => 1700000000,

@@ -109,7 +109,7 @@ namespace core {
 
 namespace core\event { class base extends \thing {} }
 
-namespace core\session { class manager { static function write_close() {} } }
+namespace core\session { class manager { static function write_close() {} static function is_loggedinas() { return false; } } }
 
 namespace mod_quiz\question\bank {
     class qbank_helper {

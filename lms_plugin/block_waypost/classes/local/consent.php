@@ -80,29 +80,33 @@ class consent {
      * @return int[]
      */
     public static function filter(array $userids): array {
-        global $DB;
-
-        $states = [];
-        foreach (array_chunk($userids, 5000) as $chunk) {
-            [$in, $params] = $DB->get_in_or_equal($chunk);
-            $select = "name = ? AND userid $in";
-            $states += $DB->get_records_select_menu('user_preferences', $select, [self::CHOICE, ...$params], '', 'userid, value');
-        }
-        return array_values(array_filter($userids, fn($userid) => self::permits($states[$userid] ?? self::UNDECIDED)));
+        return array_keys(self::since_for($userids));
     }
 
     /**
-     * The time from which the user may be recorded. What they did while opted out stays private when they return.
+     * The time from which each user may be recorded. What they did while opted out stays private when they return.
      *
-     * @param int $userid
-     * @return int|null Null if they may not be recorded at all.
+     * @param int[] $userids
+     * @return int[] By user id, leaving out those who may not be recorded at all.
      */
-    public static function since(int $userid): ?int {
-        $state = self::state($userid);
-        if (!self::permits($state)) {
-            return null;
+    public static function since_for(array $userids): array {
+        global $DB;
+
+        $since = [];
+        foreach (array_chunk($userids, 5000) as $chunk) {
+            [$in, $params] = $DB->get_in_or_equal($chunk);
+            $values = [];
+            $select = "name IN (?, ?) AND userid $in";
+            foreach ($DB->get_records_select('user_preferences', $select, [self::CHOICE, self::SINCE, ...$params]) as $row) {
+                $values[$row->userid][$row->name] = $row->value;
+            }
+            foreach ($chunk as $userid) {
+                if (self::permits($values[$userid][self::CHOICE] ?? self::UNDECIDED)) {
+                    $since[$userid] = (int) ($values[$userid][self::SINCE] ?? 0);
+                }
+            }
         }
-        return $state === self::GIVEN ? (int) get_user_preferences(self::SINCE, 0, $userid) : 0;
+        return $since;
     }
 
     /**

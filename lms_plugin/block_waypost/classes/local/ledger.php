@@ -169,7 +169,7 @@ class ledger {
             $statements[] = statement::voiding($userid, $id);
         }
         $transaction = $DB->start_delegated_transaction();
-        outbox::queue_statements($this->scope->courseid, $userid, $statements);
+        outbox::queue_statements($this->scope->courseid, $statements);
         $this->save([
             'fingerprint' => self::fingerprint($deeds),
             'statementids' => json_encode($after),

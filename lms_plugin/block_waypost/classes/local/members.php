@@ -41,8 +41,6 @@ class members {
      * @return array[]
      */
     public static function build(int $courseid, array $dated): array {
-        global $DB;
-
         $students = course::learner_ids($courseid, false);
         $stays = self::stays($courseid);
         $learners = array_intersect(consent::filter($students), array_keys($stays));
@@ -66,11 +64,7 @@ class members {
             $members[] = ['learner' => iri::agent($userid), 'role' => 'staff'];
         }
 
-        $known = $DB->get_fieldset('block_waypost_learner', 'userid', ['courseid' => $courseid]);
-        $DB->insert_records('block_waypost_learner', array_map(
-            fn($userid) => ['courseid' => $courseid, 'userid' => $userid],
-            array_diff([...$learners, ...$staff], $known)
-        ));
+        outbox::note_learners($courseid, [...$learners, ...$staff]);
         return $members;
     }
 

@@ -25,23 +25,40 @@ namespace block_waypost\local;
  */
 class outbox {
     /**
-     * Queues statements about one learner.
+     * Queues statements.
      *
      * @param int $courseid
-     * @param int $userid
      * @param array[] $statements
      */
-    public static function queue_statements(int $courseid, int $userid, array $statements): void {
+    public static function queue_statements(int $courseid, array $statements): void {
         global $DB;
 
-        $owner = ['courseid' => $courseid, 'userid' => $userid];
-        if ($statements && !$DB->record_exists('block_waypost_learner', $owner)) {
-            $DB->insert_record('block_waypost_learner', $owner, false);
+        $rows = array_map(fn($statement) => [
+            'courseid' => $courseid,
+            'userid' => iri::userid($statement['actor']),
+            'body' => client::encode($statement),
+            'timecreated' => time(),
+        ], $statements);
+        self::note_learners($courseid, array_column($rows, 'userid'));
+        $DB->insert_records('block_waypost_outbox', $rows);
+    }
+
+    /**
+     * Notes whom the backend is about to be told of, so that a privacy request finds the course after they have left it.
+     *
+     * @param int $courseid
+     * @param int[] $userids
+     */
+    public static function note_learners(int $courseid, array $userids): void {
+        global $DB;
+
+        foreach (array_chunk(array_unique($userids), 5000) as $chunk) {
+            [$in, $params] = $DB->get_in_or_equal($chunk);
+            $select = "courseid = ? AND userid $in";
+            $known = $DB->get_fieldset_select('block_waypost_learner', 'userid', $select, [$courseid, ...$params]);
+            $rows = array_map(fn($userid) => ['courseid' => $courseid, 'userid' => $userid], array_diff($chunk, $known));
+            $DB->insert_records('block_waypost_learner', $rows);
         }
-        $DB->insert_records('block_waypost_outbox', array_map(
-            fn($statement) => $owner + ['body' => client::encode($statement), 'timecreated' => time()],
-            $statements
-        ));
     }
 
     /**

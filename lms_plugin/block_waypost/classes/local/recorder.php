@@ -59,6 +59,9 @@ class recorder {
     /** @var int The user as whom someone else was logged in during the event at hand, or 0. */
     private int $impersonated = 0;
 
+    /** @var array[] Statements to queue together, once the events at hand have been read. */
+    private array $statements = [];
+
     /**
      * Prepares for one course's events.
      *
@@ -69,12 +72,29 @@ class recorder {
     }
 
     /**
-     * Records an event, if it is one of EVENTS and may be recorded.
+     * Records those of the events that are among EVENTS and may be recorded.
+     *
+     * @param event[] $events
+     */
+    public function record(array $events): void {
+        if (count($events) > 100) {
+            $this->scope->preload();
+        }
+        foreach ($events as $event) {
+            $this->read($event, $event->is_restored()
+                ? !empty($event->get_logextra()['realuserid'])
+                : \core\session\manager::is_loggedinas());
+        }
+        outbox::queue_statements($this->scope->courseid, array_splice($this->statements, 0));
+    }
+
+    /**
+     * Hands an event to its method.
      *
      * @param event $event
      * @param bool $loggedinas Whether the event's user was really someone else.
      */
-    public function record(event $event, bool $loggedinas): void {
+    private function read(event $event, bool $loggedinas): void {
         $name = $event instanceof \core\event\course_module_viewed ? '\core\event\course_module_viewed' : $event->eventname;
         $inmodule = $event->contextlevel == CONTEXT_MODULE;
         $cm = $inmodule ? $this->scope->module($event->contextinstanceid) : null;
@@ -264,8 +284,10 @@ class recorder {
         $own = $userid !== $this->impersonated;
         if (($own || self::logstore_reports()) && $this->scope->covers($userid, $event->timecreated)) {
             $statement = statement::make($this->scope->courseid, $userid, $event->timecreated, statement::deed($verb, $path));
-            $voids = $own ? [] : [statement::voiding($userid, $statement['id'])];
-            outbox::queue_statements($this->scope->courseid, $userid, [...$voids, $statement]);
+            if (!$own) {
+                $this->statements[] = statement::voiding($userid, $statement['id']);
+            }
+            $this->statements[] = $statement;
         }
     }
 

@@ -51,7 +51,7 @@ class run {
     public static function close_with_results(int $courseid): void {
         if (course::uses_waypost($courseid)) {
             course::start($courseid);
-            $scope = new scope($courseid);
+            $scope = (new scope($courseid))->preload();
             attempts::sweep($scope, 0);
             grades::sweep($scope, 0);
             grades::final_results($scope, time());

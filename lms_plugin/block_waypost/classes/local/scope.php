@@ -48,6 +48,17 @@ class scope {
     }
 
     /**
+     * Looks the whole class up at once, ahead of many questions.
+     *
+     * @return self
+     */
+    public function preload(): self {
+        $students = course::learner_ids($this->courseid, false);
+        $this->since += consent::since_for($students) + array_fill_keys($students, PHP_INT_MAX);
+        return $this;
+    }
+
+    /**
      * Whether something that a user did at some time may be recorded.
      *
      * @param int $userid
@@ -56,7 +67,7 @@ class scope {
      */
     public function covers(int $userid, int $time): bool {
         $this->since[$userid] ??= course::is_student($this->courseid, $userid, false)
-            ? consent::since($userid) ?? PHP_INT_MAX
+            ? consent::since_for([$userid])[$userid] ?? PHP_INT_MAX
             : PHP_INT_MAX;
         return $time >= max($this->since[$userid], $this->runstart);
     }

@@ -123,12 +123,7 @@ class backfill extends \core\task\adhoc_task {
             array_push($params, $userid, $userid);
         }
         $events = $log->get_events_select($select, $params, 'id', 0, static::PAGE);
-        $recorder = new recorder($courseid);
-        $transaction = $DB->start_delegated_transaction();
-        foreach ($events as $event) {
-            $recorder->record($event, !empty($event->get_logextra()['realuserid']));
-        }
-        $transaction->allow_commit();
+        (new recorder($courseid))->record($events);
         return (int) array_key_last($events);
     }
 }

@@ -44,13 +44,15 @@ class course_results extends \core\task\adhoc_task {
      * Does it now.
      *
      * @param int $courseid
-     * @param int $userid 0 for everyone.
+     * @param int $userid 0 for everyone, and then final results too.
      */
     public static function sweep(int $courseid, int $userid = 0): void {
-        $scope = new scope($courseid);
+        $scope = $userid ? new scope($courseid) : (new scope($courseid))->preload();
         attempts::sweep($scope, $userid);
         grades::sweep($scope, $userid);
-        grades::final_results($scope);
+        if (!$userid) {
+            grades::final_results($scope);
+        }
     }
 
     #[\Override]

@@ -74,7 +74,7 @@ final class delivery_test extends \block_waypost\tests\testcase {
     public function test_a_backlog_goes_in_batches(): void {
         $deed = statement::deed(statement::VIEWED, []);
         $statements = array_map(fn($time) => statement::make($this->course->id, $this->student->id, $time, $deed), range(1, 1200));
-        outbox::queue_statements($this->course->id, $this->student->id, $statements);
+        outbox::queue_statements($this->course->id, $statements);
         $this->cron();
 
         $this->assertSame([500, 500, 200], array_map('count', $this->backend->bodies('/xapi/statements')));

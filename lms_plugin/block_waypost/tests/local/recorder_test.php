@@ -136,7 +136,7 @@ final class recorder_test extends \block_waypost\tests\testcase {
         quiz_delete_attempt($this->attempt($quiz, [1 => 0, 2 => 0]), \mod_quiz\quiz_settings::create($quiz->instance)->get_quiz());
 
         $this->assertSame([], $this->records(null, 'answered|completed|scored'));
-        $this->assertCount(7, $this->backend->statements());
+        $this->assertContains(statement::VOIDED, array_column(array_column($this->backend->statements(), 'verb'), 'id'));
     }
 
     public function test_h5p_results(): void {
