@@ -156,7 +156,8 @@ class Slot {
         } else {
             await call('answer_notice', {courseid: this.courseid, answer});
             await this.load();
-            this.say(answer === 'seen' ? '' : await getString(`saved_${answer}`, 'block_waypost'));
+            const confirmations = {on: 'saved_on', off: this.place === 'learning' ? 'saved_off' : 'student_off'};
+            this.say(answer in confirmations ? await getString(confirmations[answer], 'block_waypost') : '');
         }
     }
 

@@ -103,6 +103,7 @@ class beliefs {
         $summary = match (true) {
             $corrected => 'belief_corrected',
             $value === null => "{$kind}_unknown",
+            $kind === 'preference' && $value == 0 => 'preference_none',
             $value < 0.4 => "{$words}_low",
             $value < ($kind === 'mastery' ? 0.75 : 0.6) => "{$words}_middle",
             default => "{$words}_high",

@@ -38,11 +38,17 @@ class attempts {
     /** @var string They have had a go, and may not have another now. */
     public const SPENT = 'spent';
 
-    /** @var string They have not had a go and may not now: it has closed, or is yet to open. */
+    /** @var string They have not had a go and may not now: it has closed, is yet to open, or is empty. */
     public const SHUT = 'shut';
 
     /** @var stdClass[][]|null The learner's attempts in this course, oldest first, by quiz. */
     private ?array $quizattempts = null;
+
+    /** @var stdClass[]|null The course's quizzes in brief, which spares most of them the queries of a full check. */
+    private ?array $quizzes = null;
+
+    /** @var int[]|null The assignments that the learner has handed in on their own. */
+    private ?array $submitted = null;
 
     /**
      * Constructor.
@@ -70,6 +76,7 @@ class attempts {
             'assign' => $this->assign($cm),
             'lesson' => $this->lesson($cm),
             'scorm' => $this->scorm($cm),
+            'forum' => self::of(!self::is_empty_announcements($cm), false),
             default => self::of(self::within_dates($cm), false),
         };
     }
@@ -89,14 +96,23 @@ class attempts {
         if ($last && in_array($last->state, [quiz_attempt::IN_PROGRESS, quiz_attempt::OVERDUE])) {
             return self::UNDER_WAY;
         }
-        $quiz = quiz_update_effective_access($DB->get_record('quiz', ['id' => $cm->instance], '*', MUST_EXIST), $this->userid);
-        $allowed = self::between($quiz->timeopen, $quiz->timeclose)
-            && has_capability('mod/quiz:attempt', $cm->context, $this->userid);
-        if (!$last) {
-            return self::of($allowed && $DB->record_exists('quiz_slots', ['quizid' => $quiz->id]), false);
+        $sql = "SELECT q.id, q.timeopen, q.timeclose,
+                       (SELECT COUNT(1) FROM {quiz_slots} s WHERE s.quizid = q.id) AS slots,
+                       (SELECT COUNT(1) FROM {quiz_overrides} o WHERE o.quiz = q.id) AS overrides
+                  FROM {quiz} q
+                 WHERE q.course = ?";
+        $this->quizzes ??= $DB->get_records_sql($sql, [$this->courseid]);
+        $summary = $this->quizzes[$cm->instance];
+        $allowed = $summary->slots && has_capability('mod/quiz:attempt', $cm->context, $this->userid);
+        if (!$last && !$summary->overrides) {
+            return self::of($allowed && self::between($summary->timeopen, $summary->timeclose), false);
         }
-        $rules = quiz_settings::create_for_cmid($cm->id, $this->userid)->get_access_manager(time());
-        return self::of($allowed && !$rules->prevent_new_attempt(count($attempts), $last), true);
+
+        $settings = quiz_settings::create_for_cmid($cm->id, $summary->overrides ? $this->userid : null);
+        $quiz = $settings->get_quiz();
+        $allowed = $allowed && self::between($quiz->timeopen, $quiz->timeclose)
+            && !$settings->get_access_manager(time())->prevent_new_attempt(count($attempts), $last);
+        return self::of($allowed, (bool) $last);
     }
 
     /**
@@ -129,16 +145,24 @@ class attempts {
      * @return string
      */
     private function assign(cm_info $cm): string {
-        global $CFG;
+        global $CFG, $DB;
         require_once($CFG->dirroot . '/mod/assign/locallib.php');
 
+        $sql = "SELECT a.id
+                  FROM {assign} a
+                  JOIN {assign_submission} s ON s.assignment = a.id AND s.latest = 1
+                 WHERE a.course = ? AND a.teamsubmission = 0 AND s.userid = ? AND s.status = ?";
+        $this->submitted ??= $DB->get_fieldset_sql($sql, [$this->courseid, $this->userid, ASSIGN_SUBMISSION_STATUS_SUBMITTED]);
+        if (in_array($cm->instance, $this->submitted)) {
+            return self::SPENT;
+        }
         $assign = new \assign($cm->context, $cm, $cm->get_course());
         $assign->update_effective_access($this->userid);
         $submission = $assign->get_instance()->teamsubmission
             ? $assign->get_group_submission($this->userid, 0, false)
             : $assign->get_user_submission($this->userid, false);
         // Offline work has nothing to hand in, yet its page holds the task.
-        if (!$assign->is_any_submission_plugin_enabled() || ($submission->status ?? '') === ASSIGN_SUBMISSION_STATUS_SUBMITTED) {
+        if ($assign->get_instance()->nosubmissions || ($submission->status ?? '') === ASSIGN_SUBMISSION_STATUS_SUBMITTED) {
             return self::SPENT;
         }
         $tried = $submission && $submission->status !== ASSIGN_SUBMISSION_STATUS_NEW;
@@ -174,6 +198,19 @@ class attempts {
         $scorm = $DB->get_record('scorm', ['id' => $cm->instance], '*', MUST_EXIST);
         $made = scorm_get_attempt_count($this->userid, $scorm, false, true);
         return self::of(self::within_dates($cm) && (!$scorm->maxattempt || $made < $scorm->maxattempt), $made > 0);
+    }
+
+    /**
+     * Whether a forum is the announcements, with none made yet. Most courses begin with one, and it is no place to start.
+     *
+     * @param cm_info $cm
+     * @return bool
+     */
+    private static function is_empty_announcements(cm_info $cm): bool {
+        global $DB;
+
+        $select = "id = ? AND type = 'news' AND NOT EXISTS (SELECT 1 FROM {forum_discussions} WHERE forum = ?)";
+        return $DB->record_exists_select('forum', $select, [$cm->instance, $cm->instance]);
     }
 
     /**

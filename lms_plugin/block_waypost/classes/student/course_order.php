@@ -53,8 +53,7 @@ class course_order {
             $cm = $offer->modules[$cmid];
             $done = $completion->is_enabled($cm)
                 && $completion->get_data($cm, true, $userid)->completionstate != COMPLETION_INCOMPLETE;
-            $isannouncements = $cm->modname === 'forum' && self::is_announcements($cm);
-            if (!$done && !$isannouncements && $offer->is_open($cmid)) {
+            if (!$done && $offer->is_open($cmid)) {
                 $next[] = $cm;
             }
             if (count($next) === $limit) {
@@ -84,16 +83,5 @@ class course_order {
             'userid = ? AND contextlevel = ? AND courseid = ? AND realuserid IS NULL',
             [$userid, CONTEXT_MODULE, $courseid],
         );
-    }
-
-    /**
-     * Whether a forum is the announcements, which head most courses but are no step in them.
-     *
-     * @param cm_info $cm
-     * @return bool
-     */
-    private static function is_announcements(cm_info $cm): bool {
-        global $DB;
-        return $DB->record_exists('forum', ['id' => $cm->instance, 'type' => 'news']);
     }
 }

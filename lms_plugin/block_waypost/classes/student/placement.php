@@ -29,7 +29,7 @@ class placement {
     /** @var string Above the course's content. */
     public const COURSE = 'course';
 
-    /** @var string Under an activity. */
+    /** @var string Under an activity, or under a section that has a page of its own. */
     public const ACTIVITY = 'activity';
 
     /** @var int The page number that Moodle gives to the end of a lesson. */
@@ -47,7 +47,7 @@ class placement {
         }
         $is = fn(string $path) => $page->url->compare(new \moodle_url($path), URL_MATCH_BASE);
         if (!$page->cm) {
-            return $is('/course/view.php') || $is('/course/section.php') ? self::COURSE : null;
+            return $is('/course/view.php') ? self::COURSE : ($is('/course/section.php') ? self::ACTIVITY : null);
         }
         $modname = $page->cm->modname;
         $shown = match ($modname) {

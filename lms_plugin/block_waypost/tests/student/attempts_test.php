@@ -76,6 +76,19 @@ final class attempts_test extends testcase {
         $this->assertSame(array_fill_keys(array_keys($shut), attempts::SHUT), array_map($this->state(...), $shut));
     }
 
+    public function test_an_override_opens_a_closed_quiz_for_its_learner_alone(): void {
+        $quiz = $this->quiz(['timeclose' => time() - DAYSECS]);
+        foreach ([[$this->enrol(), attempts::SHUT], [$this->student, attempts::OPEN]] as [$user, $expected]) {
+            $override = ['quiz' => $quiz->instance, 'userid' => $user->id, 'timeclose' => time() + DAYSECS];
+            $this->getDataGenerator()->get_plugin_generator('mod_quiz')->create_override($override);
+            $this->assertSame($expected, $this->state($quiz));
+        }
+    }
+
+    public function test_offline_work_is_named_but_never_retried(): void {
+        $this->assertSame(attempts::SPENT, $this->state($this->module('assign')));
+    }
+
     public function test_an_assignment_follows_its_extension_and_reopening(): void {
         global $DB;
 

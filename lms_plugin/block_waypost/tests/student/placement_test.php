@@ -53,7 +53,7 @@ final class placement_test extends testcase {
     public function test_attempts_and_bare_layouts_carry_nothing(): void {
         $pages = [
             ['/course/view.php', 'course', placement::COURSE],
-            ['/course/section.php', 'course', placement::COURSE],
+            ['/course/section.php', 'course', placement::ACTIVITY],
             ['/user/index.php', 'incourse', null],
             ['/mod/page/view.php', 'incourse', placement::ACTIVITY],
             ['/mod/page/view.php', 'popup', null],
