@@ -1,16 +1,22 @@
 """What the class model costs, for 20 learners, OULAD's largest run and ten times that: python -m benchmarks.class_model
 
 Times are CPU time, after compilation. Memory is the most that training allocates beyond the timelines.
+With --command it imports the largest run instead, and gives the peak memory of a whole `waypost train`.
 """
 
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 import timeit
 import tracemalloc
+from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.oulad import oulad
+from benchmarks.common import WAYPOST
+from benchmarks.oulad import Installation, oulad
 from waypost_engine.domain import Run
 from waypost_engine.learner.analysis import ClassAnalysis, Opinions, fit_class_model
 from waypost_schemas.clock import DAY
@@ -38,6 +44,19 @@ def measure(run, earlier, at):
     }
 
 
+def whole_command():
+    """A small process stands between, since a child's peak starts from its parent's size."""
+    watch = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(f'{used.ru_maxrss * 1024 / 1e9:.2f} GB at most, {used.ru_utime + used.ru_stime:.1f} CPU s')"
+    )
+    with tempfile.TemporaryDirectory() as home:
+        site = Installation(Path(home))
+        site.load(oulad().run("FFF-2014J"))
+        subprocess.run([sys.executable, "-c", watch, *WAYPOST, "train"], env=site.env, check=True)
+
+
 def main():
     whole, earlier = oulad().run("FFF-2014J"), oulad().run("FFF-2013J")
     domain, at = whole.domain, whole.domain.start + 240 * DAY
@@ -49,4 +68,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    whole_command() if "--command" in sys.argv else main()

@@ -16,10 +16,12 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import waypost
 from benchmarks.oulad import SCORED, Installation, a_year_earlier, on_day, oulad
+from waypost_engine.domain import Domain, Run
 from waypost_engine.learner.analysis import ClassAnalysis, fit_class_model, risk, risk_training
 from waypost_engine.learner.analysis.measures import percentile, survey
 from waypost_schemas.agent import Agent, learner_key
 from waypost_schemas.clock import DAY, from_ms
+from waypost_schemas.record import Action
 
 DAYS = 56
 
@@ -29,12 +31,24 @@ def plain_features(run, at, learners):
     return np.column_stack([percentile(measures.activity), percentile(measures.attainment), measures.missed_share])
 
 
+def grades_only(run):
+    """As a sparse sender would give it: no members, and a grade in place of each hand-in."""
+    timelines = {key: timeline.copy() for key, timeline in run.timelines.items()}
+    for timeline in timelines.values():
+        timeline["action"][timeline["action"] == Action.SUBMITTED] = Action.SCORED
+    return Run(Domain(run.domain.course, msgspec.structs.replace(run.domain.catalogue, members=None)), timelines)
+
+
 def in_process(name):
     run, at, failed = on_day(name, DAYS)
-    learners, scores = list(failed), {}
-    for column, past in (("with the earlier run", [oulad().run(a_year_earlier(name))]), ("with none", [])):
-        model, _ = fit_class_model(run, at, past=past)
-        standings = ClassAnalysis(run.domain, run.timelines, model).standings(at)
+    learners, scores, finished = list(failed), {}, oulad().run(a_year_earlier(name))
+    for column, now, past in (
+        ("grades only, with the earlier run", grades_only(run), [grades_only(finished)]),
+        ("with the earlier run", run, [finished]),
+        ("with none", run, []),
+    ):
+        model, _ = fit_class_model(now, at, past=past)
+        standings = ClassAnalysis(now.domain, now.timelines, model).standings(at)
         scores[column] = [standings[key].risk for key in learners]
     without = msgspec.structs.replace(model, risk=msgspec.structs.replace(model.risk, boundary=[]))
     ablated = ClassAnalysis(run.domain, run.timelines, without).standings(at)

@@ -58,6 +58,7 @@ class Measures(NamedTuple):
     mark: Column  # the mean of their marks
     last_mark: Column
     attainment: Column  # the mean mark with missed work as 0
+    unseen_work: Column  # marks earned without a visit, on the scale of `lately`
 
     def only(self, rows: NDArray[np.bool_]) -> "Measures":
         return Measures(*(column[rows] for column in self))
@@ -284,7 +285,7 @@ def _work(
     for learner, at in enumerate(moments):
         mark, deadline, done_at = marks[learner], deadlines[learner], np.full(count, NEVER)
         points, answers = np.zeros(count), np.zeros(count)
-        last_mark, overdue, late = np.nan, 0.0, 0.0
+        last_mark, overdue, late, unseen = np.nan, 0.0, 0.0, 0.0
         for e in range(bounds[learner], bounds[learner + 1]):
             r = resource[e]
             if time[e] > at or r < 0:
@@ -294,7 +295,8 @@ def _work(
                 if time[e] > deadline[r] + DAY:
                     overdue, late = overdue + 1, late + PRESENT[action[e]]
                 if np.isnan(opened_ago[learner, r]):
-                    opened_ago[learner, r] = at // DAY - time[e] // DAY
+                    opened_ago[learner, r] = age = at // DAY - time[e] // DAY
+                    unseen += (results[e] > 0) * 0.5 ** (age / FAST) * (1 - 0.5 ** (1 / FAST))
             if not np.isnan(results[e]) and whole[e]:
                 mark[r] = last_mark = results[e]
             elif not np.isnan(results[e]):
@@ -313,7 +315,7 @@ def _work(
                 total, marked = total + mark[r], marked + 1
         mean = total / marked if marked else np.nan
         attainment = total / (marked + missed) if marked + missed else np.nan
-        for field, value in enumerate((due, missed, overdue, late, delay, mean, last_mark, attainment)):
+        for field, value in enumerate((due, missed, overdue, late, delay, mean, last_mark, attainment, unseen)):
             out[learner, _PRESENCE_FIELDS + field] = value
 
 

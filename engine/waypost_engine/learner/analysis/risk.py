@@ -71,7 +71,7 @@ def signs(survey: Survey, boundary: list[float]) -> NDArray[np.float64]:
         "marks": spread * _against_the_marks(survey),
         "lowest_marks": spread * np.maximum(0.3 - percentile(m.mark), 0),
         "last_mark": spread * np.maximum(0.3 - percentile(m.last_mark), 0),
-        "quiet": -np.log(np.minimum(m.lately, 1) + 0.02),
+        "quiet": -np.log(np.minimum(m.lately + m.unseen_work, 1) + 0.02),
         "inactive": 0.5 - percentile(m.activity),
         "cramming": percentile(m.cramming) - 0.5,
         "bursts": percentile(m.visits / np.where(m.active_days > 0, m.active_days, np.nan)) - 0.5,

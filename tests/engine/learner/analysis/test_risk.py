@@ -79,6 +79,16 @@ def test_an_extension_is_not_missed_work_and_a_late_grade_is_not_late_work():
     assert codes(standings[key("tardy")].causes) == ["late_work"]
 
 
+def test_a_mark_without_a_visit_shows_work_but_not_presence():
+    lines = {
+        "offline": timeline((1, 0), (41, 5, Action.SCORED, 0.7)),
+        "long ago": timeline((1, 0), (2, 5, Action.SCORED, 0.7)),
+    }
+    standings = standings_with([*map(member, lines)], lines)
+    assert standings[key("offline")].risk < standings[key("long ago")].risk
+    assert standings[key("offline")].last_seen == day(1)
+
+
 def test_finished_courses_teach_which_signs_matter():
     def weights(fails):
         model = fit_risk(course(each=5), NOW, day(0), [course(each=120, seed=1, fails=fails)])
