@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -22,6 +23,15 @@ _SELECTED = "member, time + received, resource, part, score, duration, progress,
 _MEMBERS_AT_ONCE = 100
 
 
+class _State(NamedTuple):
+    version: int
+    described: int
+    changed: int
+    purged: int
+    horizon: int
+    opt_in: int
+
+
 class _Snapshot(msgspec.Struct, array_like=True):
     members: list[int]
     counts: list[int]
@@ -32,80 +42,88 @@ def changes(database: Database, ref: CourseRef, since: int) -> Changes:
     if since and database.rows("SELECT version FROM courses WHERE id = ?", ref.id) == [(since,)]:
         return Changes(since)
     with database.reading() as tx:
-        version, described, purged, opt_in = _state(tx, ref)
-        if not purged <= since <= version:
+        state = _state(tx, ref)
+        if not max(state.purged, state.horizon) <= since <= state.version:
             since = 0
-        result = Changes(version, whole=not since)
-        members = _members(tx, ref, since or -1, opt_in)
-        result.excluded = {learner for _, learner, _, _, allowed in members if not allowed}
-        if result.whole:
-            timelines = _whole(tx, ref, members)
-            result.replaced = {learner: timelines[id] for id, learner, *_ in members if id in timelines}
-        else:
-            timelines = _since(tx, members, since)
-            for id, learner, _, replaced, allowed in members:
-                if replaced > since or not allowed:
+        result = Changes(state.version, whole=not since)
+        if since:
+            gained, lost = _moved(tx, ref, since)
+            members = tx.lookup(tables.members, _member(state), "id", [(id,) for id in gained | lost])
+            allowed = {id for id, _, consents in members if consents}
+            timelines = dict(chain(_events(tx, allowed - lost, since), _events(tx, allowed & lost, 0)))
+            for id, learner, consents in members:
+                if id in lost or not consents:
                     result.replaced[learner] = timelines[id] if id in timelines else np.empty(0, EVENT)
                 elif id in timelines:
                     result.added[learner] = timelines[id]
-        if described > since:
+        else:
+            members, timelines = _whole(tx, ref, state)
+            result.replaced = {learner: timelines[id] for id, learner, _ in members if id in timelines}
+        result.excluded = {learner for _, learner, consents in members if not consents}
+        if state.described > since:
             _describe(tx, ref, since, result)
         return result
 
 
 def save_snapshot(database: Database, ref: CourseRef) -> None:
-    """Keep the course's events as columns, which load many times faster than rows."""
+    """Keep the course's events as columns, which load many times faster than rows.
+
+    The revisions before the snapshot that it replaces go too: a reader so far behind does better to load this one.
+    """
     with database.reading() as tx:
-        version, _, _, opt_in = _state(tx, ref)
-        saved = tx.value("SELECT version FROM snapshots WHERE course = ? AND format = ?", ref.id, SNAPSHOT_FORMAT)
-        if saved is not None and saved >= tx.value("SELECT changed FROM courses WHERE id = ?", ref.id):
+        state = _state(tx, ref)
+        last = tx.value("SELECT version FROM snapshots WHERE course = ? AND format = ?", ref.id, SNAPSHOT_FORMAT)
+        if last is not None and last >= state.changed:
             return
-        timelines = _whole(tx, ref, _members(tx, ref, -1, opt_in))
+        _, timelines = _whole(tx, ref, state)
     events = join(timelines.values())
     columns = [zlib.compress(events[name].tobytes(), 1) for name in _FIELDS]
     body = msgspec.msgpack.encode(_Snapshot(list(timelines), [len(each) for each in timelines.values()], columns))
+    horizon = max(state.horizon, last or 0)
     with database.writing() as tx:
-        if tx.rows(f"SELECT 1 FROM courses WHERE id = ? AND purged <= ? {tx.for_update}", ref.id, version):
+        sql = "UPDATE courses SET horizon = ? WHERE id = ? AND purged <= ? AND horizon <= ?"
+        if tx.run(sql, horizon, ref.id, state.version, horizon):
+            tx.run("DELETE FROM revisions WHERE course = ? AND version <= ?", ref.id, horizon)
             tx.run("DELETE FROM snapshots WHERE course = ?", ref.id)
             sql = "INSERT INTO snapshots (course, version, format, body) VALUES (?, ?, ?, ?)"
-            tx.run(sql, ref.id, version, SNAPSHOT_FORMAT, body)
+            tx.run(sql, ref.id, state.version, SNAPSHOT_FORMAT, body)
 
 
-def _state(tx: Transaction, ref: CourseRef) -> Row:
-    row: Row
-    for row in tx.rows("SELECT version, described, purged, opt_in FROM courses WHERE id = ?", ref.id):
-        return row
+def _state(tx: Transaction, ref: CourseRef) -> _State:
+    for row in tx.rows(f"SELECT {', '.join(_State._fields)} FROM courses WHERE id = ?", ref.id):
+        return _State(*row)
     raise NotFound("the course has been deleted")
 
 
-def _members(tx: Transaction, ref: CourseRef, since: int, opt_in: int) -> list[Row]:
-    """Those changed since: id, learner, version, when last replaced, and whether they may be profiled."""
-    return tx.rows(
-        "SELECT id, learner, version, replaced, coalesce(given, ?) FROM members "
-        "LEFT JOIN consents ON consents.person = members.person WHERE course = ? AND version > ?",
-        *(1 - opt_in, ref.id, since),
-    )
+def _member(state: _State) -> str:
+    """The columns: id, learner, and whether they may be profiled."""
+    return f"id, learner, coalesce((SELECT given FROM consents WHERE person = members.person), {1 - state.opt_in})"
 
 
-def _whole(tx: Transaction, ref: CourseRef, members: list[Row]) -> dict[int, Timeline]:
+def _moved(tx: Transaction, ref: CourseRef, since: int) -> tuple[set[int], set[int]]:
+    """The members who have gained records after a version, and those who have lost any."""
+    rows = tx.rows("SELECT gained, lost FROM revisions WHERE course = ? AND version > ?", ref.id, since)
+    gained, lost = (set(np.frombuffer(b"".join(row[n] for row in rows), tables.IDS).tolist()) for n in (0, 1))
+    return gained, lost
+
+
+def _whole(tx: Transaction, ref: CourseRef, state: _State) -> tuple[list[Row], dict[int, Timeline]]:
+    members = tx.rows(f"SELECT {_member(state)} FROM members WHERE course = ?", ref.id)
+    allowed = {id for id, _, consents in members if consents}
     saved = tx.rows("SELECT version, body FROM snapshots WHERE course = ? AND format = ?", ref.id, SNAPSHOT_FORMAT)
-    since, timelines = (saved[0][0], _unpack(saved[0][1])) if saved else (0, {})
-    for id, _, _, replaced, allowed in members:
-        if replaced > since or not allowed:
-            timelines.pop(id, None)
-    for id, events in _since(tx, [member for member in members if member[2] > since], since).items():
+    if not saved:
+        return members, dict(_events(tx, allowed, 0))
+    gained, lost = _moved(tx, ref, since := saved[0][0])
+    timelines = {id: events for id, events in _unpack(saved[0][1]).items() if id in allowed and id not in lost}
+    for id, events in _events(tx, allowed & gained - lost, since):
         timelines[id] = join([timelines[id], events]) if id in timelines else events
-    return timelines
+    timelines.update(_events(tx, allowed & lost, 0))
+    return members, timelines
 
 
-def _since(tx: Transaction, members: list[Row], since: int) -> dict[int, Timeline]:
-    """The events after a version, or all of them for members who have lost any since."""
-    growing = [(id,) for id, _, _, replaced, allowed in members if allowed and replaced <= since]
-    renewed = [(id,) for id, _, _, replaced, allowed in members if allowed and replaced > since]
-    return dict(chain(_events(tx, growing, since), _events(tx, renewed, 0)))
-
-
-def _events(tx: Transaction, members: list[Row], since: int) -> Iterator[tuple[int, Timeline]]:
+def _events(tx: Transaction, ids: set[int], since: int) -> Iterator[tuple[int, Timeline]]:
+    """These members' events after a version."""
+    members = [(id,) for id in sorted(ids)]
     for start in range(0, len(members), _MEMBERS_AT_ONCE):
         some = members[start : start + _MEMBERS_AT_ONCE]
         rows = tx.lookup(tables.records, _SELECTED, "member", some, "AND version > ? AND voided = 0", since)

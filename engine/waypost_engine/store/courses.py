@@ -7,7 +7,7 @@ from waypost_engine.store import changes, tables
 from waypost_engine.store.database import Database
 from waypost_engine.store.editing import Edit, OpenCourse, editing, remove_gradually
 from waypost_engine.store.placing import remove_waiting, settle
-from waypost_engine.store.resources import Resources, all_of
+from waypost_engine.store.resources import all_of, register
 from waypost_engine.store.schedule import STALE
 from waypost_engine.store.tables import NOWHERE, fingerprint
 from waypost_engine.store.types import Changes, CourseRef, Kind
@@ -28,7 +28,7 @@ class Courses:
             return found
         with editing(self._database, tenant, alone=True) as edit:
             course = edit.by_iri([iri])[iri]
-            settle(edit, Resources(edit, course, [(iri, "")], seen=False).created)
+            settle(edit, register(edit, {course: [(iri, "")]}, seen=False)[course].created)
             return CourseRef(course.id, tenant, iri)
 
     def all(self, tenant: str | None = None) -> list[CourseRef]:
@@ -73,8 +73,9 @@ class Courses:
                 edit.remove(course, members)
                 remove_waiting(edit, course, iris)
                 edit.tx.delete(tables.impressions, "member", [(id,) for id in members])
-                for table in (tables.members, tables.resources, tables.documents, tables.snapshots):
+                for table in (tables.members, tables.resources, tables.documents):
                     edit.tx.delete(table, "course", [(course.id,)])
+                course.purged = True
                 edit.tx.delete(tables.courses, "id", [(course.id,)])
                 settle(edit, iris)
         self._database.scrub()
@@ -87,7 +88,7 @@ class Courses:
 def _declare_people(edit: Edit, course: OpenCourse, learners: list[str], opt_in: int) -> None:
     """Declared people are members even without records, so that consent and erasure find the course."""
     before = set(edit.all_members(course))
-    members = edit.members(course, {learner: edit.person(learner) for learner in learners})
+    members = edit.members(course, learners)
     course.lost.update(set(members.values()) - before)
     if opt_in != course.opt_in:
         course.opt_in, course.purged = opt_in, True
@@ -96,10 +97,11 @@ def _declare_people(edit: Edit, course: OpenCourse, learners: list[str], opt_in:
 def _declare_resources(edit: Edit, course: OpenCourse, catalogue: Catalogue) -> None:
     """A resource that has left the catalogue stays anonymous: its statements may still be on their way."""
     names = [(course.iri, ""), *((resource.id, "") for resource in catalogue.resources)]
-    resources = Resources(edit, course, names, seen=False)
+    resources = register(edit, {course: names}, seen=False)[course]
     wanted = {resource.id: int(resource.anonymous) for resource in catalogue.resources}
     flipped = [entry for entry in resources.known.values() if entry.anonymous != wanted.get(entry.iri, 0)]
     edit.tx.update(tables.resources, "id", "anonymous", [(entry.id, 1 - entry.anonymous) for entry in flipped])
+    course.redescribe()
     if hidden := [entry for entry in flipped if not entry.anonymous]:
         among = f"AND resource IN ({', '.join(str(entry.id) for entry in hidden)})"
         if edit.remove(course, edit.all_members(course), among):

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import sqlalchemy
 from sqlalchemy import URL, exc
 
+from waypost_engine.store.memo import Memos
 from waypost_engine.store.transaction import PostgresTransaction, SqliteTransaction, Transaction
 from waypost_schemas.errors import Invalid, Unavailable
 
@@ -30,6 +31,7 @@ class Database:
 
     def __init__(self, url: URL, patience: float, **connect_args: object) -> None:
         self.url, self._patience = url, patience
+        self.memos = Memos()
         self.engine = sqlalchemy.create_engine(
             url,
             connect_args=connect_args,
@@ -233,7 +235,7 @@ class Postgres(Database):
         # Every join here is a lookup by key. A plan made while a table was small would scan it as it grows.
         connection.execute(
             f"SET lock_timeout = {int(self._patience * 1000)}; SET jit = off; SET enable_seqscan = off;"
-            "SET enable_hashjoin = off; SET enable_mergejoin = off;"
+            "SET enable_hashjoin = off; SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan;"
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
         )
         connection.commit()

@@ -1,9 +1,9 @@
 """What is kept with a course besides its records: documents, and impressions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from waypost_engine.store import tables
-from waypost_engine.store.consent import refused_until
+from waypost_engine.store.consent import Wishes, refuses
 from waypost_engine.store.database import Database
 from waypost_engine.store.editing import editing
 from waypost_engine.store.tables import NOBODY, fingerprint
@@ -30,22 +30,30 @@ class Documents:
         """Replace a document by what `change` makes of it, atomically, and return that. None means no document."""
         with editing(self._database, ref.tenant) as edit:
             course = edit.course(ref)
-            member = edit.members(course, {learner: edit.person(learner)})[learner] if learner else NOBODY
+            member = edit.members(course, [learner])[learner] if learner else NOBODY
             old = edit.document(course, kind, member)
             if (new := change(old)) != old:
                 edit.put_document(course, kind, new, member)
             return new
+
+    def put_each(self, ref: CourseRef, kind: Kind, bodies: Mapping[str, bytes | None]) -> None:
+        """Replace or remove many learners' documents in one transaction."""
+        with editing(self._database, ref.tenant) as edit:
+            course = edit.course(ref)
+            for learner, member in edit.members(course, bodies).items():
+                edit.put_document(course, kind, bodies[learner], member)
 
     def save_model(self, ref: CourseRef, model: bytes, groups: bytes | None, trained_version: int) -> bool:
         """Store a model with its group identities, unless a newer one or an erasure has come meanwhile."""
         with editing(self._database, ref.tenant) as edit:
             course = edit.course(ref)
             saved = edit.tx.run(
-                "UPDATE courses SET trained = ?, trained_at = ?, model_format = ?, backlog = 0 "
+                "UPDATE courses SET trained = ?, trained_at = ?, model_format = ? "
                 "WHERE id = ? AND purged <= ? AND trained <= ?",
                 *(trained_version, now(), MODEL_FORMAT, ref.id, trained_version, trained_version),
             )
             if saved:
+                course.backlog = 0
                 edit.put_document(course, Kind.MODEL, model)
                 if groups is not None:
                     edit.put_document(course, Kind.GROUPS, groups)
@@ -62,9 +70,10 @@ class Impressions:
         with editing(self._database, ref.tenant) as edit:
             course = edit.course(ref)
             persons = {each.learner: edit.person(each.learner) for each in shown}
-            until = refused_until(edit.tx, persons.values(), course.fingerprint, course.opt_in)
-            shown = [each for each in shown if each.time > until.get(persons[each.learner], each.time - 1)]
-            members = edit.members(course, {each.learner: persons[each.learner] for each in shown})
+            wishes = Wishes(edit.tx, persons.values())
+            until = {key: wishes.refused_until(who, course.fingerprint, course.opt_in) for key, who in persons.items()}
+            shown = [each for each in shown if not refuses(until[each.learner], each.time)]
+            members = edit.members(course, {each.learner for each in shown})
             rows = [
                 (members[s.learner], s.time, fingerprint(s.resource, s.reason_code), s.resource, s.reason_code)
                 for s in shown

@@ -2,26 +2,33 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import itemgetter
+from typing import Any
+
+import numpy as np
 
 from waypost_engine.events import COURSE
 from waypost_engine.store import tables
 from waypost_engine.store.database import Database
+from waypost_engine.store.memo import Memo, Memos
 from waypost_engine.store.rows import KEY, VALUE, Key, Value, is_by_minute, merge, split_ids
-from waypost_engine.store.tables import NOBODY, NOWHERE, fingerprint
+from waypost_engine.store.tables import IDS, NOBODY, NOWHERE, fingerprint
 from waypost_engine.store.transaction import Row, Transaction
 from waypost_engine.store.types import CourseRef, Kind
 from waypost_schemas.clock import MINUTE
 from waypost_schemas.errors import NotFound
 from waypost_schemas.record import Action
 
+Enrolled = tuple[int, str]
+"""A course's id and a learner's key."""
+
 _REMOVED_AT_ONCE = 50_000
 _PAUSE_SECONDS = 0.11  # a writer waiting for SQLite looks every 0.1 s
 _VERDICTS = (Action.PASSED, Action.FAILED)
-_COLUMNS = "id, iri, fingerprint, version + 1, opt_in, has_results, by_minute"
+_STATE = "version, described, changed, purged, written, backlog, opt_in, has_results, by_minute"
 
 
 @dataclass(eq=False)
@@ -32,15 +39,26 @@ class OpenCourse:
     iri: str
     fingerprint: bytes
     version: int
+    marks: Row  # the versions at which it was last described, changed and purged
+    written: int
+    backlog: int
     opt_in: int
     has_results: int
     by_minute: int
+    memo: Memo
     described: bool = False
     changed: bool = False
     purged: bool = False
-    written: int = 0
     gained: set[int] = field(default_factory=set)  # members
     lost: set[int] = field(default_factory=set)
+
+    def redescribe(self) -> None:
+        """Its resources have changed, so what is remembered is void, and what is read may not be committed."""
+        self.described, self.memo = True, Memo(self.memo.members)
+
+    def count(self, records: int) -> None:
+        self.written += records
+        self.backlog += records
 
 
 class Edit:
@@ -50,10 +68,11 @@ class Edit:
     an erasure, a record with no course) runs `alone` in its tenant.
     """
 
-    def __init__(self, tx: Transaction, tenant: str, *, alone: bool) -> None:
-        self.tx, self.tenant, self.alone = tx, tenant, alone
+    def __init__(self, tx: Transaction, memos: Memos, tenant: str, *, alone: bool) -> None:
+        self.tx, self._memos, self.tenant, self.alone = tx, memos, tenant, alone
         self._open: dict[int, OpenCourse] = {}
         self._nowhere: int | None = None
+        self.has_added_members = False  # from then on, a member that is found may not be committed
         tx.lock(fingerprint(tenant), alone=alone)
 
     @property
@@ -71,8 +90,10 @@ class Edit:
     def by_id(self, ids: Iterable[int]) -> list[OpenCourse]:
         wanted = sorted(set(ids))
         closed = [(id,) for id in wanted if id not in self._open]
-        for row in self.tx.lookup(tables.courses, _COLUMNS, "id", closed, f"ORDER BY id {self.tx.for_update}"):
-            self._open[row[0]] = OpenCourse(*row)
+        for row in self.tx.lookup(tables.courses, f"id, iri, fingerprint, {_STATE}", "id", closed, self.tx.for_update):
+            id, iri, name, version, described, changed, purged = row[:7]
+            memo = Memo() if iri == NOWHERE else self._memos.of(id, described, purged)
+            self._open[id] = OpenCourse(id, iri, name, version + 1, (described, changed, purged), *row[7:], memo=memo)
         return [self._open[id] for id in wanted if id in self._open]
 
     def course(self, ref: CourseRef) -> OpenCourse:
@@ -83,35 +104,51 @@ class Edit:
     def person(self, learner: str) -> bytes:
         return fingerprint(self.tenant, learner)
 
-    def members(self, course: OpenCourse, persons: dict[str, bytes]) -> dict[str, int]:
+    def members(self, course: OpenCourse, learners: Iterable[str]) -> dict[str, int]:
         """The ids of these learners in the course, making members of those who are not yet."""
-        query = (tables.members, "learner, id", "person, course")
-        found: dict[str, int] = dict(self.tx.lookup(*query, [(person, course.id) for person in persons.values()]))
-        if new := [(person, course.id, learner) for learner, person in persons.items() if learner not in found]:
-            self.tx.insert(tables.members, "person, course, learner", new)
-            found.update(self.tx.lookup(*query, [row[:2] for row in new]))
-        return found
+        persons = {(course.id, learner): self.person(learner) for learner in learners}
+        found = self.find_members(persons)
+        found |= self.add_members({key: person for key, person in persons.items() if key not in found})
+        return {learner: id for (_, learner), id in found.items()}
 
-    def store(self, course: OpenCourse, rows: dict[Key, Value]) -> int:
-        """Merge rows into the course's records, and return how many told of a new event."""
-        if not rows:
-            return 0
-        course.has_results = course.has_results or int(any(k[2] == COURSE and k[4] in _VERDICTS for k in rows))
-        course.by_minute = course.by_minute or int(is_by_minute(min(rows.values(), key=itemgetter(0))))
-        if course.by_minute:
-            rows = self._yield_minutes(course, rows)
-        keys = sorted(rows)
-        stamp = (course.version,)
-        known = {row[:6]: row[6:] for row in self.tx.lookup(tables.records, f"{KEY}, {VALUE}", KEY, keys)}
-        if known:
-            keys = [key for key in keys if key not in known]
-            merged = {key: new for key, old in known.items() if (new := merge(old, rows[key])) != old}
-            self.tx.update(tables.records, KEY, VALUE, [key + value for key, value in merged.items()])
-            course.lost.update(key[0] for key, value in merged.items() if value[2:8] != known[key][2:8])
-        self.tx.insert(tables.records, f"{KEY}, {VALUE}, version", [key + rows[key] + stamp for key in keys])
-        course.gained.update([key[0] for key in keys])
-        course.written += len(keys)
-        return len(keys)
+    def find_members(self, persons: Mapping[Enrolled, bytes]) -> dict[Enrolled, int]:
+        keys = [(person, course) for (course, _), person in persons.items()]
+        return {
+            row[:2]: row[2] for row in self.tx.lookup(tables.members, "course, learner, id", "person, course", keys)
+        }
+
+    def add_members(self, persons: Mapping[Enrolled, bytes]) -> dict[Enrolled, int]:
+        self.has_added_members |= bool(persons)
+        self.tx.insert(tables.members, "course, learner, person", [(*key, person) for key, person in persons.items()])
+        return self.find_members(persons)
+
+    def store(self, arriving: Mapping[OpenCourse, dict[Key, Value]]) -> int:
+        """Merge rows into their courses' records, and return how many told of a new event."""
+        arriving = {course: self._prepare(course, rows) for course, rows in arriving.items() if rows}
+        stamped: list[Row] = []
+        for course, rows in arriving.items():
+            stamp = (course.version,)
+            stamped += [key + rows[key] + stamp for key in sorted(rows)]
+        stored = self.tx.insert(tables.records, f"{KEY}, {VALUE}, version", stamped, "DO NOTHING")
+        known: dict[Key, Row] = {}
+        if stored < len(stamped):
+            found = self.tx.lookup(tables.records, f"{KEY}, {VALUE}, version", KEY, [row[:6] for row in stamped])
+            known = {row[:6]: row[6:] for row in found}
+        merged: list[Row] = []
+        for course, rows in arriving.items():
+            new: Collection[Key] = rows
+            if known:
+                new = [key for key in rows if stored and known[key][-1] == course.version]
+                for key, value in rows.items():
+                    old: Any = known[key][:-1]
+                    if (both := merge(old, value)) != old:
+                        merged.append(key + both)
+                        if both[2:8] != old[2:8]:
+                            course.lost.add(key[0])
+            course.gained.update(map(itemgetter(0), new))
+            course.count(len(new))
+        self.tx.update(tables.records, KEY, VALUE, merged)
+        return stored
 
     def remove(self, course: OpenCourse, members: Collection[int], where: str = "", *parameters: object) -> int:
         """Delete those of the members' records that meet a condition, with their ids; return how many."""
@@ -142,20 +179,22 @@ class Edit:
         course.changed |= kind in (Kind.CATALOGUE, Kind.RUNS)
 
     def finish(self) -> None:
+        states, revisions = [], []
         for course in self._open.values():
+            moved = bool(course.gained or course.lost)
+            marked = (course.described, course.changed or course.purged or moved, course.purged)
+            if any(marked):
+                marks = (course.version if now else before for now, before in zip(marked, course.marks, strict=True))
+                flags = (course.opt_in, course.has_results, course.by_minute)
+                states.append((course.id, course.version, *marks, course.written, course.backlog, *flags))
             if course.purged:
-                self.tx.run("DELETE FROM snapshots WHERE course = ?", course.id)
-            stamp = course.version
-            self.tx.update(tables.members, "id", "version", [(id, stamp) for id in course.gained - course.lost])
-            self.tx.update(tables.members, "id", "version, replaced", [(id, stamp, stamp) for id in course.lost])
-            changed = course.changed or course.purged or bool(course.gained or course.lost)
-            marks = {"described": course.described, "changed": changed, "purged": course.purged}
-            if assignments := "".join(f", {name} = version + 1" for name, marked in marks.items() if marked):
-                self.tx.run(
-                    f"UPDATE courses SET version = version + 1{assignments}, written = written + ?, "
-                    "backlog = backlog + ?, opt_in = ?, has_results = ?, by_minute = ? WHERE id = ?",
-                    *(course.written, course.written, course.opt_in, course.has_results, course.by_minute, course.id),
-                )
+                for table in (tables.snapshots, tables.revisions):
+                    self.tx.delete(table, "course", [(course.id,)])
+            elif moved and course.iri != NOWHERE:
+                ids = (np.fromiter(members, IDS).tobytes() for members in (course.gained, course.lost))
+                revisions.append((course.id, course.version, *ids))
+        self.tx.insert(tables.revisions, "course, version, gained, lost", revisions)
+        self.tx.update(tables.courses, "id", _STATE, states)
 
     def _ensure(self, iris: list[str]) -> list[int]:
         names = {iri: fingerprint(self.tenant, iri) for iri in sorted(iris)}
@@ -165,6 +204,11 @@ class Edit:
             self.tx.insert(tables.courses, "fingerprint, tenant, iri", new, "DO NOTHING")
             found = dict(self.tx.lookup(*query))
         return [found[iri] for iri in iris]
+
+    def _prepare(self, course: OpenCourse, rows: dict[Key, Value]) -> dict[Key, Value]:
+        course.has_results = course.has_results or int(any(k[2] == COURSE and k[4] in _VERDICTS for k in rows))
+        course.by_minute = course.by_minute or int(is_by_minute(min(rows.values(), key=itemgetter(0))))
+        return self._yield_minutes(course, rows) if course.by_minute else rows
 
     def _yield_minutes(self, course: OpenCourse, rows: dict[Key, Value]) -> dict[Key, Value]:
         """Leave out the rows by the minute that an exact record matches, and delete those already stored."""
@@ -182,7 +226,7 @@ class Edit:
         yielded = [key for minute in arriving for key in vague.get(minute, ())]
         self.tx.delete(tables.records, KEY, yielded)
         course.lost.update(key[0] for key in yielded)
-        course.written -= len(yielded)
+        course.count(-len(yielded))
         exact |= arriving
         return {key: value for key, value in rows.items() if not (is_by_minute(value) and _minute_of(key) in exact)}
 
@@ -190,7 +234,7 @@ class Edit:
 @contextmanager
 def editing(database: Database, tenant: str, *, alone: bool = False) -> Iterator[Edit]:
     with database.writing() as tx:
-        edit = Edit(tx, tenant, alone=alone)
+        edit = Edit(tx, database.memos, tenant, alone=alone)
         yield edit
         edit.finish()
 

@@ -10,10 +10,11 @@ from collections.abc import Collection, Iterable
 
 from waypost_engine.events import COURSE, WHOLE
 from waypost_engine.store import tables
-from waypost_engine.store.consent import erased_until
+from waypost_engine.store.consent import Wishes, refuses
 from waypost_engine.store.database import Conflict
 from waypost_engine.store.editing import Edit, OpenCourse
-from waypost_engine.store.resources import Known, Resources, all_of, owners
+from waypost_engine.store.memo import Known, Name
+from waypost_engine.store.resources import all_of, owners, read_ids, register
 from waypost_engine.store.rows import KEY, VALUE, Key, Value, split_ids
 from waypost_engine.store.transaction import Row
 from waypost_schemas.record import SeenResource
@@ -60,25 +61,23 @@ def remove_waiting(
 
 def place(edit: Edit, rows: dict[Key, Value], resources: Collection[Known] = ()) -> None:
     """Copy records of NOWHERE, and what is known of these of its resources, to their courses."""
-    ids = {(id,) for key in rows for id in key[2:4] if id != WHOLE}
-    names = {row[0]: row[1:] for row in edit.tx.lookup(tables.resources, "id, iri, part", "id", ids)}
-    names |= {entry.id: (entry.iri, entry.part) for entry in resources}
+    ids = {id for key in rows for id in key[2:4]} - {WHOLE, *(entry.id for entry in resources)}
+    names = {entry.id: (entry.iri, entry.part) for entry in (*read_ids(edit, ids), *resources)}
     home = homes(edit, {iri for iri, _ in names.values()})
     moving: dict[OpenCourse, dict[Key, Value]] = defaultdict(dict)
     for key, value in rows.items():
         if course := home.get(names[key[2]][0]):
             moving[course][key] = value
-    for course in dict.fromkeys(home.values()):
-        own = Resources(edit, course, [name for name in names.values() if home.get(name[0]) is course])
-        own.describe(
-            seen
-            for entry in resources
-            if home.get(entry.iri) is course
-            for seen in (
-                SeenResource(None, entry.iri, entry.part, type=entry.type, time=entry.type_time),
-                SeenResource(None, entry.iri, entry.part, title=entry.title, time=entry.title_time),
-            )
-        )
+    wanted: dict[OpenCourse, list[Name]] = defaultdict(list)
+    told: dict[OpenCourse, list[SeenResource]] = defaultdict(list)
+    for name in names.values():
+        if course := home.get(name[0]):
+            wanted[course].append(name)
+    for entry in resources:
+        if course := home.get(entry.iri):
+            told[course].append(SeenResource(None, entry.iri, entry.part, type=entry.type, time=entry.type_time))
+            told[course].append(SeenResource(None, entry.iri, entry.part, title=entry.title, time=entry.title_time))
+    for course, own in register(edit, wanted, told).items():
         places = own.places()
         _copy(edit, course, moving[course], {id: places[name] for id, name in names.items() if name in places})
 
@@ -92,13 +91,13 @@ def _drop_emptied(edit: Edit, members: Iterable[int]) -> None:
 def _copy(edit: Edit, course: OpenCourse, rows: dict[Key, Value], places: dict[int, tuple[int, int]]) -> None:
     """What the course must not hold, being anonymous or erased, is deleted from NOWHERE too."""
     who = edit.tx.lookup(tables.members, "id, learner, person", "id", {(key[0],) for key in rows})
-    marks = erased_until(edit.tx, [person for _, _, person in who], course.fingerprint)
-    until = {id: marks[person] for id, _, person in who if person in marks}
+    wishes = Wishes(edit.tx, [person for _, _, person in who])
+    until = {id: wishes.erased_until(person, course.fingerprint) for id, _, person in who}
     admitted: list[tuple[Key, Value, tuple[int, int]]] = []
     refused: list[Row] = []
     for key, value in rows.items():
         where = places.get(key[2] if key[3] == WHOLE else key[3])
-        if where is None or (key[0] in until and (value[6] or key[1] <= until[key[0]])):
+        if where is None or refuses(until[key[0]], key[1], timeless=bool(value[6])):
             refused.append(key)
         else:
             admitted.append((key, value, where))
@@ -106,7 +105,7 @@ def _copy(edit: Edit, course: OpenCourse, rows: dict[Key, Value], places: dict[i
     edit.tx.delete(tables.aliases, "tenant, id", [(edit.nowhere, id) for k in refused for id in split_ids(rows[k][8])])
     _drop_emptied(edit, {key[0] for key in refused})
     staying = {key[0] for key, _, _ in admitted}
-    ids = edit.members(course, {learner: person for id, learner, person in who if id in staying})
+    ids = edit.members(course, [learner for id, learner, _ in who if id in staying])
     member = {id: ids[learner] for id, learner, _ in who if id in staying}
     copies = {(member[key[0]], key[1], *where, *key[4:]): (*value[:8], b"") for key, value, where in admitted}
-    edit.store(course, copies)
+    edit.store({course: copies})

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from waypost_engine.store import tables
-from waypost_engine.store.consent import without_consent
+from waypost_engine.store.consent import Wishes
 from waypost_engine.store.database import Database
 from waypost_engine.store.documents import Documents, Impressions
 from waypost_engine.store.editing import Edit, editing, remove_gradually
@@ -36,13 +36,15 @@ class Privacy:
             for course in edit.by_id(members):
                 if given != (not course.opt_in if before is None else before):
                     course.lost.add(members[course.id])
+                    course.described = True
 
     def excluded(self, ref: CourseRef, learners: Iterable[str]) -> set[str]:
         """Those of these learners whom the course may not profile."""
         persons = {fingerprint(ref.tenant, learner): learner for learner in learners}
         with self._database.reading() as tx:
             opt_in = tx.value("SELECT opt_in FROM courses WHERE id = ?", ref.id)
-            return {persons[person] for person in without_consent(tx, persons, opt_in)}
+            wishes = Wishes(tx, persons)
+        return {learner for person, learner in persons.items() if not wishes.consents(person, opt_in)}
 
     def erase(
         self, tenant: str, learner: str, course: str | None = None, until: int | None = None, mailbox: str | None = None

@@ -23,7 +23,7 @@ def ensure_schema(database: Database) -> None:
     if found and found[0][0] > REVISION:
         raise Invalid("this database was written by a newer Waypost: upgrade this one, or restore an older backup")
     if found != [(REVISION,)]:
-        _upgrade(database)
+        migrate(database, REVISION)
 
 
 def _use_write_ahead_log(database: Sqlite) -> None:
@@ -40,7 +40,7 @@ def _use_write_ahead_log(database: Sqlite) -> None:
                 time.sleep(0.02)
 
 
-def _upgrade(database: Database) -> None:
+def migrate(database: Database, revision: str) -> None:
     from alembic import command, config
 
     with database.translating(), database.engine.begin() as connection:
@@ -50,4 +50,4 @@ def _upgrade(database: Database) -> None:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
         settings = config.Config(attributes={"connection": connection, "version_table": _VERSIONS})
         settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        command.upgrade(settings, REVISION)
+        command.upgrade(settings, revision)

@@ -2,17 +2,24 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import TypeVar
 
 from waypost_engine.store import tables
-from waypost_engine.store.consent import refused_until
+from waypost_engine.store.consent import Wishes, refuses
 from waypost_engine.store.database import Conflict, Database
-from waypost_engine.store.editing import Edit, OpenCourse, editing
+from waypost_engine.store.editing import Edit, Enrolled, OpenCourse, editing
+from waypost_engine.store.memo import Name
 from waypost_engine.store.placing import homes, place, settle
-from waypost_engine.store.resources import Resources
+from waypost_engine.store.resources import Registered, read_ids, register
 from waypost_engine.store.rows import KEY, NONE, VALUE, Key, Value, as_voided, merge, packed_id, split_ids
 from waypost_engine.store.tables import NOBODY, NOWHERE
+from waypost_engine.store.transaction import Row
 from waypost_schemas.record import Batch, Receipt, Record, SeenResource
 
+T = TypeVar("T")
+ByCourse = dict[OpenCourse, T]
 Arrivals = list[tuple[bytes, Record]]
 """Records, each with its statement's packed id, or b""."""
 
@@ -65,7 +72,6 @@ class _Writing:
     def __init__(self, edit: Edit, batch: _Sorted) -> None:
         self._edit, self._tx, self._sorted = edit, edit.tx, batch
         self._receipt = Receipt(known=batch.repeats, dropped=batch.batch.dropped)
-        self._persons: dict[str, bytes] = {}
         self._courses = edit.by_iri(batch.courses)
         self._tenant = edit.nowhere
         # An id that points at a member has been here before; one that points at NOBODY was voided in advance.
@@ -73,79 +79,109 @@ class _Writing:
         self._taken: dict[bytes, int] = dict(self._tx.lookup(tables.aliases, "id, member", "tenant, id", ids))
 
     def run(self) -> Receipt:
-        created: list[str] = []
-        for course in self._courses.values():
-            if course.iri != NOWHERE:
-                arrivals, resources = self._introduce(course)
-                self._store(course, self._admit(course, arrivals, resources), resources)
-                created += resources.created
-        settle(self._edit, created)
-        if NOWHERE in self._courses:
-            self._write_homeless(self._courses[NOWHERE])
+        nowhere = self._courses.pop(NOWHERE, None)
+        arrivals, resources = self._introduce(self._courses.values())
+        members = self._admit(arrivals, resources)
+        self._store(arrivals, resources, members)
+        settle(self._edit, [iri for own in resources.values() for iri in own.created])
+        if nowhere:
+            self._write_homeless(nowhere)
         self._void()
         self._set_aside()
         return self._receipt
 
-    def _introduce(self, course: OpenCourse) -> tuple[Arrivals, Resources]:
-        """The course's arrivals whose ids are new, and their resources."""
-        arrivals, seen = self._sorted.arrivals[course.iri], self._sorted.seen[course.iri]
-        if self._taken:
-            new = [arrival for arrival in arrivals if not self._taken.get(arrival[0])]
-            self._receipt.known += len(arrivals) - len(new)
-            arrivals = new
-        names = {(record.resource, record.part) for _, record in arrivals}
-        names.update([(course.iri, ""), *((entry.id, entry.part) for entry in seen)])
-        resources = Resources(self._edit, course, names)
-        resources.describe(seen)
-        return arrivals, resources
+    def _introduce(self, courses: Iterable[OpenCourse]) -> tuple[ByCourse[Arrivals], ByCourse[Registered]]:
+        """The arrivals whose ids are new, and their resources."""
+        arrivals = {course: self._sorted.arrivals[course.iri] for course in courses}
+        for course, own in arrivals.items() if self._taken else ():
+            arrivals[course] = [arrival for arrival in own if not self._taken.get(arrival[0])]
+            self._receipt.known += len(own) - len(arrivals[course])
+        names = {
+            course: {(record.resource, record.part) for _, record in own} | {(course.iri, "")}
+            for course, own in arrivals.items()
+        }
+        return arrivals, register(self._edit, names, {course: self._sorted.seen[course.iri] for course in arrivals})
 
     def _write_homeless(self, nowhere: OpenCourse) -> None:
         """Where a record's course is known already, that course's rules decide whether it is kept at all."""
-        arrivals, resources = self._introduce(nowhere)
-        home = homes(self._edit, {record.resource for _, record in arrivals})
-        by_home: dict[OpenCourse, Arrivals] = defaultdict(list)
-        for arrival in arrivals:
+        edit = self._edit
+        arrivals, resources = self._introduce([nowhere])
+        home = homes(edit, {record.resource for _, record in arrivals[nowhere]})
+        by_home: ByCourse[Arrivals] = defaultdict(list)
+        for arrival in arrivals[nowhere]:
             by_home[home.get(arrival[1].resource, nowhere)].append(arrival)
-        admitted: Arrivals = []
-        for course, some in by_home.items():
-            own = Resources(self._edit, course, {(record.resource, "") for _, record in some})
-            admitted += self._admit(course, some, own)
-        place(self._edit, self._store(nowhere, admitted, resources), resources.known.values())
+        names = {course: {(record.resource, "") for _, record in own} for course, own in by_home.items()}
+        self._admit(by_home, register(edit, names))
+        admitted = [arrival for own in by_home.values() for arrival in own]
+        members = edit.members(nowhere, {record.learner for _, record in admitted})
+        rows = self._store({nowhere: admitted}, resources, {nowhere: members})[nowhere]
+        place(edit, rows, read_ids(edit, [entry.id for entry in resources[nowhere].known.values()]))
 
-    def _admit(self, course: OpenCourse, arrivals: Arrivals, resources: Resources) -> Arrivals:
-        """Those that neither erasure, consent nor anonymity refuses.
+    def _admit(self, arrivals: ByCourse[Arrivals], resources: ByCourse[Registered]) -> ByCourse[dict[str, int]]:
+        """Take out the arrivals that erasure, consent or anonymity refuses, and give the others' member ids."""
+        members: ByCourse[dict[str, int]] = {}
+        strangers: dict[Enrolled, bytes] = {}
+        for course, own in arrivals.items():
+            learners, remembered = {record.learner for _, record in own}, course.memo.members
+            members[course] = {learner: remembered[learner] for learner in learners if learner in remembered}
+            strangers |= {(course.id, key): self._edit.person(key) for key in learners - members[course].keys()}
+        wishes, found = Wishes(self._tx, strangers.values()), self._edit.find_members(strangers)
+        courses = {course.id: course for course in arrivals}
+        until: ByCourse[dict[str, float]] = defaultdict(dict)
+        for (id, learner), person in strangers.items():
+            course = courses[id]
+            if (limit := wishes.refused_until(person, course.fingerprint, course.opt_in)) is not None:
+                until[course][learner] = limit
+            elif (id, learner) in found and not self._edit.has_added_members:
+                course.memo.members[learner] = found[id, learner]
 
-        A timeless statement could be a replay of what was erased, so any erasure refuses it.
-        """
-        persons = {learner: self._person(learner) for learner in {record.learner for _, record in arrivals}}
-        refused = refused_until(self._tx, persons.values(), course.fingerprint, course.opt_in)
-        until = {learner: refused[person] for learner, person in persons.items() if person in refused}
-        anonymous = {entry.iri for entry in resources.known.values() if entry.anonymous}
-        if not (until or anonymous):
-            return arrivals
-        admitted = [
-            (id, record)
-            for id, record in arrivals
-            if record.resource not in anonymous
-            and not (record.learner in until and (record.timeless or record.time <= until[record.learner]))
-        ]
-        self._receipt.dropped += len(arrivals) - len(admitted)
-        return admitted
+        for course, own in arrivals.items():
+            limits, anonymous = (
+                until[course],
+                {entry.iri for entry in resources[course].known.values() if entry.anonymous},
+            )
+            if limits or anonymous:
+                arrivals[course] = [
+                    (id, r)
+                    for id, r in own
+                    if r.resource not in anonymous and not refuses(limits.get(r.learner), r.time, r.timeless)
+                ]
+                self._receipt.dropped += len(own) - len(arrivals[course])
+        if new := strangers.keys() - found.keys():
+            new &= {(course.id, record.learner) for course, own in arrivals.items() for _, record in own}
+            found |= self._edit.add_members({key: strangers[key] for key in sorted(new)})
+        for (id, learner), member in found.items():
+            members[courses[id]][learner] = member
+        return members
 
-    def _store(self, course: OpenCourse, arrivals: Arrivals, resources: Resources) -> dict[Key, Value]:
-        learners = {record.learner for _, record in arrivals}
-        members = self._edit.members(course, {learner: self._persons[learner] for learner in learners})
-        places, taken, tenant = resources.places(), self._taken, self._tenant
-        named = int(course.iri != NOWHERE)
+    def _store(
+        self, arrivals: ByCourse[Arrivals], resources: ByCourse[Registered], members: ByCourse[dict[str, int]]
+    ) -> ByCourse[dict[Key, Value]]:
+        aliases: list[Row] = []
+        rows = {
+            course: self._rows(own, members[course], resources[course].places(), int(course.iri != NOWHERE), aliases)
+            for course, own in arrivals.items()
+        }
+        aliases.sort(key=itemgetter(1))
+        self._tx.insert(tables.aliases, "tenant, id, member, time, voided", [a for a in aliases if not a[4]])
+        self._tx.update(tables.aliases, "tenant, id", "member, time, voided", [a for a in aliases if a[4]])
+        stored = self._edit.store(rows)
+        self._receipt += Receipt(stored=stored, known=sum(map(len, arrivals.values())) - stored)
+        return rows
+
+    def _rows(
+        self, arrivals: Arrivals, members: dict[str, int], places: dict[Name, Row], named: int, aliases: list[Row]
+    ) -> dict[Key, Value]:
+        """One course's arrivals as rows. Their ids are added to `aliases`."""
+        taken, tenant = self._taken, self._tenant
         rows: dict[Key, Value] = {}
         more_ids: dict[Key, list[bytes]] = defaultdict(list)  # joined once, however often an event is repeated
-        aliases = []
         for id, record in arrivals:
             member = members[record.learner]
             resource, part = places[record.resource, record.part]
             time, received = (0, record.time) if record.timeless else (record.time, 0)
             voided = 1 if id in taken else 0
-            key = (member, time, resource, part, +record.action, record.digest)
+            key = (member, time, resource, part, +record.action, record.digest)  # plain ints bind faster than enums
             value = (
                 record.origin * 2 + named,
                 record.revision,
@@ -164,11 +200,6 @@ class _Writing:
                 aliases.append((tenant, id, member, time, voided))
         for key, ids in more_ids.items():
             rows[key] = (*rows[key][:8], b"".join([rows[key][8], *ids]))
-        aliases.sort()
-        self._tx.insert(tables.aliases, "tenant, id, member, time, voided", [a for a in aliases if not a[4]])
-        self._tx.update(tables.aliases, "tenant, id", "member, time, voided", [a for a in aliases if a[4]])
-        stored = self._edit.store(course, rows)
-        self._receipt += Receipt(stored=stored, known=len(arrivals) - stored)
         return rows
 
     def _void(self) -> None:
@@ -188,16 +219,16 @@ class _Writing:
             if not live.keys().isdisjoint(split_ids(row[-1])):
                 hidden[course_of[row[0]]][row[:6]] = as_voided(row[6:])
         for course in self._edit.by_id(hidden):
-            self._edit.store(course, hidden[course.id])
+            self._edit.store({course: hidden[course.id]})
             if course.iri == NOWHERE:
                 place(self._edit, hidden[course.id])
 
     def _set_aside(self) -> None:
         """Their time and course cannot be trusted, so any erasure or refusal of consent keeps a learner's out."""
         batch, tenant = self._sorted.batch, self._edit.tenant
-        entries = [(self._person(entry.learner) if entry.learner else b"", entry) for entry in batch.set_aside]
-        refused = refused_until(self._tx, {person for person, _ in entries if person}, None, opt_in=0)
-        kept = [(person, entry) for person, entry in entries if person not in refused]
+        entries = [(self._edit.person(entry.learner) if entry.learner else b"", entry) for entry in batch.set_aside]
+        wishes = Wishes(self._tx, [person for person, _ in entries if person])
+        kept = [(person, entry) for person, entry in entries if wishes.refused_until(person, None, opt_in=0) is None]
         rows = {}
         for person, entry in kept:
             name = hashlib.blake2b(entry.body, digest_size=16, key=tables.fingerprint(tenant)).digest()
@@ -209,8 +240,3 @@ class _Writing:
             "(fingerprint) DO UPDATE SET reason = excluded.reason",
         )
         self._receipt += Receipt(dropped=len(entries) - len(kept), set_aside=len(kept))
-
-    def _person(self, learner: str) -> bytes:
-        if learner not in self._persons:
-            self._persons[learner] = self._edit.person(learner)
-        return self._persons[learner]

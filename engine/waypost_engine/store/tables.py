@@ -20,13 +20,15 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 NOBODY = 0
 """The member that a course's own documents belong to, and that a void points at until its target comes."""
 NOWHERE = ""
 """The IRI of each tenant's hidden course, which keeps the records that named no course."""
 EVERYWHERE = b""
 """The scope of a mark that holds for all of a tenant's courses."""
+
+IDS = "<i4"
 
 metadata = MetaData()
 
@@ -62,13 +64,24 @@ courses = _numbered(
     *_columns(LargeBinary, "fingerprint"),  # of tenant and IRI
     *_columns(Text, "tenant", "iri"),
     *_columns(BigInteger, "version", default="1"),  # raised by every transaction that changes the course
-    # The version at which: resources or documents last changed; data that models learn from last changed;
+    # The version at which: resources, documents or consent last changed; data that models learn from last changed;
     # something was last removed without a trace; the model's data was read.
     *_columns(BigInteger, "described", "changed", "purged", "trained", default="0"),
     *_columns(BigInteger, "written", "backlog", default="0"),  # records: ever, and since the last training
     *_columns(BigInteger, "model_format", "trained_at", "attempted_at", "leased_until", "failures", default="0"),
     *_columns(SmallInteger, "opt_in", "has_results", "by_minute", default="0"),
+    *_columns(BigInteger, "horizon", default="0"),  # revisions up to this version have been deleted
     Index("courses_fingerprint", "fingerprint", unique=True),
+)
+
+# The ids of the members who gained records in a version, and of those who lost any, as arrays of IDS.
+revisions = _keyed(
+    "revisions",
+    "course version",
+    *_columns(Integer, "course"),
+    *_columns(BigInteger, "version"),
+    *_columns(LargeBinary, "gained", "lost"),
+    small_rows=False,
 )
 
 members = _numbered(
@@ -76,9 +89,8 @@ members = _numbered(
     *_columns(LargeBinary, "person"),  # the fingerprint of tenant and learner key
     *_columns(Integer, "course"),
     *_columns(Text, "learner"),
-    *_columns(BigInteger, "version", "replaced", default="0"),  # when they last gained, and last lost, a record
     Index("members_person", "person", "course", unique=True),
-    Index("members_version", "course", "version"),
+    Index("members_course", "course"),
 )
 
 resources = _numbered(

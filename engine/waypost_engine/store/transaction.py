@@ -19,6 +19,8 @@ class Transaction:
     """Parameters are written `?`. Lists of columns are written as in SQL: "member, time"."""
 
     for_update = ""
+    _or_fail = ""
+    _lookup: str
 
     def __init__(self, connection: Any) -> None:
         self._connection = connection
@@ -47,28 +49,31 @@ class Transaction:
         *parameters: object,
         matching: str = "",
     ) -> list[Any]:
-        """The rows with any of these keys, which must be distinct and lead an index.
+        """The rows with any of these keys, which must be distinct and lead an index. They are read in this order.
 
         `matching` replaces the test for equality; it calls the parts of a key column1, column2...
         """
         found: list[Row] = []
         for given, values in self._given(table, by, list(keys)):
-            sql = f"SELECT {columns} FROM {given} CROSS JOIN {table.name} WHERE {matching or _matching(by)} {where}"
+            sql = self._lookup.format(columns, given, table.name, f"{matching or _matching(by)} {where}")
             found += self.rows(sql, *values, *parameters)
         return found
 
     def insert(self, table: Table, columns: str, rows: Iterable[Row], on_conflict: str = "") -> int:
         suffix = f"ON CONFLICT {on_conflict}" if on_conflict else ""
         return sum(
-            self.run(f"INSERT INTO {table.name} ({columns}) {source} {suffix}", *values)
+            self.run(f"INSERT {self._or_fail} INTO {table.name} ({columns}) {source} {suffix}", *values)
             for source, values in self._values(table, columns, list(rows))
         )
 
-    def update(self, table: Table, by: str, columns: str, rows: Iterable[Row]) -> None:
+    def update(self, table: Table, by: str, columns: str, rows: Iterable[Row], *, only_raise: bool = False) -> None:
         """Each row holds its key, then the new values."""
-        changes = ", ".join(f"{name} = column{n}" for n, name in enumerate(_split(columns), len(_split(by)) + 1))
+        value = "CASE WHEN column{1} > {0} THEN column{1} ELSE {0} END" if only_raise else "column{1}"
+        changes = ", ".join(
+            f"{name} = {value.format(name, n)}" for n, name in enumerate(_split(columns), len(_split(by)) + 1)
+        )
         for given, values in self._given(table, f"{by}, {columns}", list(rows)):
-            self.run(f"UPDATE {table.name} SET {changes} FROM {given} WHERE {_matching(by)}", *values)
+            self.run(f"UPDATE {self._or_fail} {table.name} SET {changes} FROM {given} WHERE {_matching(by)}", *values)
 
     def delete(self, table: Table, by: str, keys: Iterable[Row], where: str = "", *parameters: object) -> int:
         raise NotImplementedError
@@ -95,6 +100,8 @@ class SqliteTransaction(Transaction):
     """Many rows go into each statement, as the driver gives up the interpreter lock once for each."""
 
     _ROWS = 100
+    _or_fail = "OR FAIL"  # a failure undoes the whole transaction, so SQLite need not journal each statement
+    _lookup = "SELECT {0} FROM {1} CROSS JOIN {2} WHERE {3}"
 
     def delete(self, table: Table, by: str, keys: Iterable[Row], where: str = "", *parameters: object) -> int:
         sql = f"DELETE FROM {table.name} WHERE {' AND '.join(f'{name} = ?' for name in _split(by))} {where}"
@@ -119,6 +126,7 @@ class PostgresTransaction(Transaction):
     """Each column goes as one array."""
 
     for_update = "FOR UPDATE"
+    _lookup = "SELECT found.* FROM {1}, LATERAL (SELECT {0} FROM {2} WHERE {3} OFFSET 0) AS found"  # key by key
 
     def delete(self, table: Table, by: str, keys: Iterable[Row], where: str = "", *parameters: object) -> int:
         return sum(

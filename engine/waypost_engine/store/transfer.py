@@ -14,6 +14,7 @@ from waypost_engine.store import Store, tables
 from waypost_engine.store.database import Database, Postgres, Sqlite
 from waypost_engine.store.editing import Edit
 from waypost_engine.store.erasure import erase
+from waypost_engine.store.memo import Memos
 from waypost_engine.store.transaction import Row, Transaction
 from waypost_schemas.errors import Invalid, Unavailable
 
@@ -34,6 +35,7 @@ def copy(source: Store, target: Store) -> int:
     with source.database.reading() as reading, target.database.writing() as writing:
         erasures = writing.rows("SELECT person, scope, until FROM erasures")
         refusals = writing.rows("SELECT person, given FROM consents WHERE given = 0")
+        latest = writing.value("SELECT max(version) FROM courses")
         counts = {}
         for table in tables.metadata.sorted_tables:
             writing.run(f"{'TRUNCATE' if isinstance(target.database, Postgres) else 'DELETE FROM'} {table.name}")
@@ -43,6 +45,10 @@ def copy(source: Store, target: Store) -> int:
             if isinstance(target.database, Postgres) and table.autoincrement_column is not None:
                 sequence = f"pg_get_serial_sequence('{table.name}', 'id')"
                 writing.run(f"SELECT setval({sequence}, greatest(max(id), nextval({sequence}))) FROM {table.name}")
+        if latest:  # A process that was left running must not take its memory of the old data for current.
+            writing.run("UPDATE courses SET version = version + ?", latest)
+            writing.run("UPDATE courses SET purged = version")
+            writing.run("DELETE FROM snapshots")
         _uphold(writing, erasures, refusals)
     target.database.scrub()
     return counts[tables.records]
@@ -87,7 +93,7 @@ def _uphold(tx: Transaction, erasures: list[Row], refusals: list[Row]) -> None:
     known = set(tx.rows("SELECT person, scope, until FROM erasures"))
     for person, scope, until in set(erasures) - known:
         tenant = tx.value("SELECT tenant FROM members JOIN courses ON courses.id = course WHERE person = ?", person)
-        edit = Edit(tx, tenant or "", alone=True)
+        edit = Edit(tx, Memos(), tenant or "", alone=True)
         erase(edit, person, scope, until)
         edit.finish()
 

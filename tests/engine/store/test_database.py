@@ -11,8 +11,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from benchmarks.common import ROOT
-from tests.engine.store.making import NOON, dump, held, record, write
+from tests.engine.store.making import ANN, NOON, dump, held, record, write
 from waypost_engine.store import Key, Store, tables
+from waypost_engine.store.database import Database
+from waypost_engine.store.schema import migrate
 from waypost_schemas.errors import Invalid, NotFound, Unavailable
 
 only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
@@ -51,6 +53,24 @@ def test_processes_that_start_together_make_one_schema(url):
 def test_a_current_schema_is_opened_without_alembic(store, url):
     code = "import sys, waypost_engine.store as s; s.Store.open(sys.argv[1]); print('alembic' in sys.modules)"
     assert python(code, url).communicate()[0] == "False\n"
+
+
+def test_the_first_schema_is_migrated_with_its_records(url):
+    database = Database.at(url)
+    migrate(database, "0001")
+    with database.writing() as tx:
+        tx.run(
+            "INSERT INTO courses (fingerprint, tenant, iri) VALUES (?, 'default', 'c')",
+            tables.fingerprint("default", "c"),
+        )
+        tx.run(
+            "INSERT INTO members (person, course, learner) VALUES (?, 1, ?)", tables.fingerprint("default", ANN), ANN
+        )
+        tx.run("INSERT INTO records VALUES (1, 5, -1, -1, 1, 0, 5, 0, -1, -1, -1, -1, 0, 0, ?, 1)", b"")
+    database.close()
+    with Store.open(url) as store:
+        write(store, record())
+        assert held(store) == [("c", ANN, "c", 5), ("c", ANN, "page", NOON)]
 
 
 def test_a_newer_schema_is_refused(store, url):

@@ -46,6 +46,40 @@ def test_any_of_an_events_many_ids_voids_it(store):
     assert dump(store)["aliases"] == []
 
 
+def test_a_writer_does_not_go_by_what_it_remembers_once_another_has_changed_it(store, url):
+    cat, times = "openid cat", iter(range(NOON, NOON + 100))
+
+    def send_all():
+        return write(
+            store,
+            *(record(who, time=next(times)) for who in (ANN, BOB, cat)),
+            record(cat, resource="poll", time=next(times)),
+        )
+
+    with Store.open(url) as other:
+        for dropped, change in enumerate(
+            (
+                lambda: other.privacy.set_consent("default", ANN, False),
+                lambda: other.privacy.erase("default", BOB),
+                lambda: other.courses.put_catalogue("default", catalogue(Resource("poll", anonymous=True))),
+                lambda: other.courses.put_catalogue("default", catalogue(consent="opt_in")),
+            )
+        ):
+            assert [send_all().dropped for _ in range(3)] == [dropped] * 3
+            change()
+    assert send_all() == Receipt(dropped=4)
+
+
+def test_nothing_is_remembered_of_a_batch_that_failed(store):
+    write(store, record(BOB))
+    batch = [record(resource="new"), record(course=None, resource="new", time=NOON + 1)]
+    with pytest.raises(TypeError):
+        write(store, *batch, set_aside=[SetAside(None, "not bytes")])
+    write(store, record("openid cat"))
+    write(store, *batch)
+    assert [each[1:3] for each in held(store)] == [(ANN, "new"), (ANN, "new"), (BOB, "page"), ("openid cat", "page")]
+
+
 def test_tenants_share_no_id_void_erasure_or_resource(store):
     write(store, record(statement_id=ID), tenant="one")
     write(store, record(statement_id=ID), record(course=None, time=NOON + 1), voids=[ID], tenant="two")

@@ -17,6 +17,7 @@ def fill(store):
     for body in (b"{}", None):
         store.documents.update(ref, Kind.CONTROLS, lambda _, body=body: body)
     store.courses.save_snapshot(ref)
+    write(store, record(BOB, score=1.0))
     store.sources.put("default", "cursor", b"")
     store.keys.create("moodle", "lms")
     assert all(dump(store).values())
@@ -35,14 +36,18 @@ def test_an_installation_moves_to_postgres_and_back_row_for_row(postgres, tmp_pa
 
 def test_a_backup_taken_during_a_write_restores_as_it_was(store, tmp_path):
     fill(store)
-    before, path = dump(store), tmp_path / "a backup?#.db"
+    before, path = store.privacy.export("default", BOB), tmp_path / "a backup?#.db"
     with store.database.writing() as tx:
         tx.run("DELETE FROM records")
         transfer.backup(store, path)
     saved = path.read_bytes()
     write(store, record("openid later"))
+    ref = store.courses.find("default", "c")
+    version = store.courses.changes(ref).version
     assert transfer.restore(store, path) == 3
-    assert dump(store) == before
+    assert store.privacy.export("default", BOB) == before
+    changes = store.courses.changes(ref, version)
+    assert changes.whole and changes.replaced.keys() == {ANN, BOB}
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (saved, 0o600)
 
 
