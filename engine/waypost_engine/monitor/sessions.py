@@ -41,6 +41,6 @@ def _summary(domain: Domain, session: Timeline, nameable: Bools) -> SessionSumma
         end=from_ms(session["time"][-1]),
         opened=named(session["resource"][is_visit(session)]),
         completed=named(session["resource"][is_handed_in(session)]),
-        answers=int((session["action"] == Action.ANSWERED).sum()),
+        answers=int((results["action"] == Action.ANSWERED).sum()),
         mistakes=int((counted & ~passed(domain, results)).sum()),
     )
