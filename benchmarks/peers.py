@@ -29,7 +29,7 @@ from waypost_schemas.clock import DAY
 GRIDS = {
     "ALS": [{"factors": f, "regularization": r, "alpha": a} for f in (8, 32) for r in (0.1, 10) for a in (1, 10)],
     "EASE": [{"regularization": r} for r in (10, 50, 250, 1000)],
-    "SASRec": [{"epochs": 15, "lr": 0.005}, {"epochs": 15, "lr": 0.02}, {"epochs": 45, "lr": 0.005}],
+    "SASRec": [{"epochs": 15, "lr": 0.005}, {"epochs": 15, "lr": 0.02}, {"epochs": 30, "lr": 0.005}],
 }
 
 

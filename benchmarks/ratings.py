@@ -51,13 +51,14 @@ def grids(ratings):
     biases = [{"reg_u": 1, "reg_i": 1}, {"reg_u": 4, "reg_i": 3}, {"reg_u": 15, "reg_i": 10}]
     near = [{"name": name, "user_based": by_user} for name in ("msd", "pearson_baseline") for by_user in sides]
     descents = [{"n_epochs": 20, "lr_all": 0.005, "reg_all": 0.02}, {"n_epochs": 40, "lr_all": 0.01, "reg_all": 0.1}]
+    slow = [(0.007, 0.02), (0.02, 0.1)]
     return {
         "BaselineOnly": [{"bsl_options": each, "verbose": False} for each in biases],
         "KNNBaseline": [{"sim_options": s, "bsl_options": b, "verbose": False} for s in near for b in biases[::2]],
         "KNNWithMeans": [{"sim_options": each, "verbose": False} for each in near],
         "SlopeOne": [{}] if items**2 <= MOST_PAIRS else [],
         "SVD": [{**each, "n_factors": factors, "random_state": 0} for each in descents for factors in (10, 100)],
-        "SVDpp": [{**each, "cache_ratings": True, "random_state": 0} for each in descents],
+        "SVDpp": [{"lr_all": lr, "reg_all": reg, "cache_ratings": True, "random_state": 0} for lr, reg in slow],
     }
 
 

@@ -94,8 +94,9 @@ def _header(rows: _Rows, given: Mapping[str, str]) -> tuple[list[str], dict[str,
 
 def _cells(rows: _Rows, given: Mapping[str, str]) -> pd.DataFrame:
     """The wanted cells as text, indexed by row number."""
+    header: list[str] = []
     if given and all(name.isdecimal() and int(name) > 0 for name in given.values()):
-        header, columns = [], {role: int(name) - 1 for role, name in given.items()}
+        columns = {role: int(name) - 1 for role, name in given.items()}
         first = list(islice(rows, 1))
         if first and len(first[0][1]) == 1:  # separated by spaces
             rows = ((number, row[0].split()) for number, row in chain(first, rows))

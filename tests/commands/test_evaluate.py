@@ -48,6 +48,8 @@ def test_a_csv_gives_every_method_as_a_table_json_and_a_page(tmp_path):
     assert "<b>[/x]" in printed
     page = (tmp_path / "out" / "report.html").read_text()
     assert "&lt;b&gt;[/x]" in page
+    for table in map(ElementTree.fromstring, re.findall("<table>.*?</table>", page, re.DOTALL)):
+        assert len({len(row) for row in table.iter("tr")}) == 1
     assert not re.search("<b>|<script|https?:|nan|u23", page)
     assert len([ElementTree.fromstring(svg) for svg in re.findall("<svg viewBox.*?</svg>", page)]) == 17
 

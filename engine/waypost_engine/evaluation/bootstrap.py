@@ -8,6 +8,8 @@ from waypost_engine.arrays import Floats, Ints
 from waypost_engine.evaluation.results import Estimate
 
 DRAWS = 1_000
+MAX_UNITS = 5_000
+"""More learners than this are drawn in so many fixed groups, which gives the same spread in bounded memory."""
 
 Draws = Floats
 """A figure on the data as they are, then on each resample. Sums and differences of these stay paired."""
@@ -17,7 +19,7 @@ class Bootstrap:
     """One set of resamples, shared by every method and measure."""
 
     def __init__(self, learners: Ints, seed: int = 0) -> None:
-        self._owners = np.unique(learners, return_inverse=True)[1]
+        self._owners = np.unique(learners, return_inverse=True)[1] % MAX_UNITS
         size, rng = int(self._owners.max()) + 1, np.random.default_rng(seed)
         self._weights = np.ones((1 + DRAWS, size), np.float32)
         for row in self._weights[1:]:

@@ -86,8 +86,10 @@ class Hybrid:
             self._analysis = ClassAnalysis(run.domain, run.timelines, model)
 
     def refold(self, learner: str, timeline: Timeline) -> None:
-        for part in filter(None, (self._opinions, self._analysis)):
-            part.refold(learner, timeline)
+        if self._opinions:
+            self._opinions.refold(learner, timeline)
+        if self._analysis:
+            self._analysis.refold(learner, timeline)
 
     def scores(self, query: Query) -> Floats:
         scores = np.zeros(self._size)

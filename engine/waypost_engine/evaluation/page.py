@@ -31,7 +31,7 @@ def _section(name: str, notes: list[str], shown: Iterable[tables.Table], groups:
         {
             "title": table.title,
             "header": table.header,
-            "rows": [{"label": row[0], "cells": row[1:]} for row in table.rows],
+            "rows": [{"label": row[0], "cells": [{"text": cell} for cell in row[1:]]} for row in table.rows],
         }
         for table in shown
     ]

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from waypost_engine.arrays import Bools, Floats, Ints
 from waypost_engine.domain import Run
@@ -22,9 +23,11 @@ TEST_SHARE = 0.2
 
 
 class Predictor(Protocol):
-    def fit(self, users: Ints, items: Ints, values: Floats, n_users: int, n_items: int) -> Self: ...
+    def fit(
+        self, users: NDArray[Any], items: NDArray[Any], values: NDArray[Any], n_users: int, n_items: int
+    ) -> Self: ...
 
-    def predict(self, users: Ints, items: Ints) -> Floats: ...
+    def predict(self, users: NDArray[Any], items: NDArray[Any]) -> Floats: ...
 
 
 PREDICTORS: dict[str, Callable[[], Predictor]] = {
@@ -77,7 +80,8 @@ def ratings_in(run: Run) -> Ratings:
     marks, opinions = scored & is_result(events), scored & (events["action"] == Action.RATED)
     score = events["score"].astype(np.float64)
     rows, values = (marks, 100 * score) if marks.sum() >= opinions.sum() else (opinions, 1 + 4 * score)
-    return Ratings(owners, events["resource"], values.round(3), events["time"]).take(rows).first_of_each()
+    users, items = owners.astype(np.int64), events["resource"].astype(np.int64)
+    return Ratings(users, items, values.round(3), events["time"]).take(rows).first_of_each()
 
 
 def compare(

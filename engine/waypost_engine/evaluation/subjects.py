@@ -19,6 +19,9 @@ from waypost_schemas.errors import Invalid, NotFound, TooLarge
 from waypost_schemas.limits import MAX_RESOURCES
 from waypost_schemas.record import Action, SeenResource
 
+_LEARNED_MODULES = ("AAA", "BBB", "DDD", "FFF", "GGG")
+_UNSEEN_RUNS = ("AAA-2014J", "BBB-2014B", "DDD-2014B", "GGG-2014J")
+
 
 def _chosen(known: Sequence[str], wanted: Sequence[str], where: object) -> Sequence[str]:
     if unknown := [name for name in wanted if name not in known]:
@@ -41,7 +44,9 @@ def from_oulad(folder: Path, wanted: Sequence[str]) -> Iterator[Subject]:
     """The ranking is of the pages that were clicked, and the ratings are the assessments' marks."""
     oulad = Oulad(folder)
     for name in _chosen(oulad.names, wanted, folder):
-        yield Subject(name, oulad.run(name, clicks_only=True), ratings_in(oulad.run(name)))
+        seen = name.startswith(_LEARNED_MODULES) and name not in _UNSEEN_RUNS
+        notes = ["Waypost's default ranker was trained on this run, so its ranking figures here are flattering."] * seen
+        yield Subject(name, oulad.run(name, clicks_only=True), ratings_in(oulad.run(name)), notes)
 
 
 def from_table(table: pd.DataFrame, name: str, wanted: Sequence[str] = ()) -> Iterator[Subject]:

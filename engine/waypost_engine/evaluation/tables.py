@@ -24,6 +24,8 @@ def _gap(name: str, measures: dict[str, Estimate]) -> str:
 
 
 def _verdict(gap: Estimate) -> str:
+    if gap.low == gap.high == 0:
+        return "changes nothing"
     return "helps" if gap.high < 0 else "hurts" if gap.low > 0 else "no effect shown"
 
 
@@ -45,7 +47,7 @@ def _methods(title: str, comparison: Comparison, lead: tuple[str, str], others: 
 
 def ranking_tables(ranking: Comparison, k: int) -> Iterator[Table]:
     columns = {name: f"{name.lower()}@{k}" for name in ("Accuracy", "Precision", "Recall", "F1", "Coverage")}
-    title = f"Next resources, lists of {k}: {ranking.cases:,} queries in a class of {ranking.learners:,}"
+    title = f"Next resources, lists of {k}: {ranking.cases:,} queries, {ranking.learners:,} learners"
     yield _methods(title, ranking, (f"NDCG@{k}", f"ndcg@{k}"), columns | {"Ranking score": "ranking_score"})
     dropped = [
         [name.removeprefix(ABLATION), f"{each[f'ndcg@{k}'].value:.3f}", _gap(name, each), _verdict(each["gap"])]

@@ -53,16 +53,17 @@ def test_word_order_matters_and_padding_does_not(torch, branches):
     assert blank.isfinite().all()
 
 
-def test_training_stops_early_and_serving_scores_as_the_best_epoch_did(torch):
+@pytest.mark.parametrize("lexical", [True, False])
+def test_training_stops_early_and_serving_scores_as_the_best_epoch_did(torch, lexical):
     from waypost_engine.methods.network.training import train
 
     rng = np.random.default_rng(0)
     embeddings = rng.normal(size=(50, 6)).astype(np.float32)
-    texts = Texts(rng.integers(1, 50, (30, 5)), embeddings, np.eye(30, dtype=np.float32))
+    texts = Texts(rng.integers(1, 50, (30, 5)), embeddings, rng.random((30, 30), np.float32))
     noise = np.concatenate([rng.permutation(30)[:8] for _ in range(40)])
     openings = Openings(np.repeat(np.arange(40), 8), noise, np.arange(320))
     held_out, before = np.arange(30) < 6, torch.get_rng_state()
-    fitted = train(texts, openings, held_out, Settings(width=8, patience=2))
+    fitted = train(texts, openings, held_out, Settings(width=8, patience=2, lexical=lexical))
     losses = [epoch.validation_loss for epoch in fitted.history.epochs]
     assert fitted.history.best == np.argmin(losses) == len(losses) - 3
     batch = openings.batch(rows := openings.examples(held_out), np.zeros((len(rows), 0), np.intp))

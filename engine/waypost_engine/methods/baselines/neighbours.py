@@ -78,4 +78,6 @@ class UserCFRatings:
 
 def _means(groups: Ints, values: Floats, size: int) -> Floats:
     counts = np.bincount(groups, minlength=size)
-    return np.where(counts > 0, np.bincount(groups, values, size) / counts.clip(1), values.mean())
+    means: Floats = np.bincount(groups, values, size) / counts.clip(1)
+    means[counts == 0] = values.mean()
+    return means

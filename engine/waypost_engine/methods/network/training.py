@@ -21,6 +21,8 @@ class Network(nn.Module):
         self.texts, self.lexical = texts, settings.lexical
         self.encoder = Encoder(torch.from_numpy(texts.embeddings), settings)
         weights = head.initial_weights(settings.width, rng)
+        weights["overlap"] *= settings.lexical
+        weights["direct"][:2] *= settings.lexical
         self.head = nn.ParameterDict({name: torch.from_numpy(value) for name, value in weights.items()})
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
@@ -65,6 +67,8 @@ def _accuracy(confusion: NDArray[np.int64]) -> float:
 
 def train(texts: Texts, openings: Openings, held_out: NDArray[np.bool_], settings: Settings) -> Fitted:
     """Fit the network as if the `held_out` resources did not exist, and keep the epoch that places them best."""
+    # oneDNN keeps a compiled kernel for every shape of batch, which here costs over a gigabyte and saves no time.
+    torch.backends.mkldnn.enabled = False
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(settings.seed)
@@ -72,7 +76,7 @@ def train(texts: Texts, openings: Openings, held_out: NDArray[np.bool_], setting
         network = Network(texts, settings, rng).to(device)
         history = _descend(network, openings, held_out, settings, rng)
     with torch.no_grad():
-        vectors = torch.cat([network.encoder(rows) for rows in network.tensor(texts.tokens).split(1024)])
+        vectors = torch.cat([network.encoder(rows) for rows in torch.split(network.tensor(texts.tokens), 1024)])
     weights = {name: value.detach().cpu().numpy() for name, value in network.head.items()}
     return Fitted(vectors.cpu().numpy(), weights, history)
 
