@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+import os
 import statistics
 import tempfile
 import time
@@ -98,11 +99,12 @@ def measure(run, repeats, home):
     viewer = {"viewer": {"controls": "all"}, "learner": enrolled[0]}
     calls = {page: ("/v1/report/view", scope | viewer | {"page": page}) for page in PAGES}
     calls |= {"CSV": ("/v1/report/sheet", scope | {"sheet": "learners"}), "/v1/report": ("/v1/report", scope)}
+    calls["mark all"] = "/v1/report/form", scope | {"action": "contacted"}
     records = sum(map(len, run.timelines.values()))
     print(f"{domain.title}: {len(enrolled):,} learners, {len(domain):,} resources, {records:,} records")
     headers = {"Authorization": f"Bearer {key}"}
-    with serving(env) as (_, port), httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers) as client:
-        print(f"  the first request, which loads the course: {timed(client, *calls['overview'])[0]:.2f} s")
+    with serving(env) as (server, port), httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers) as client:
+        show("first load", [timed(server, client, *calls["overview"])])
         for name, call in calls.items():
             taken = []
             for repeat in range(repeats):
@@ -110,22 +112,30 @@ def measure(run, repeats, home):
                 viewed = statement(0, "experienced", domain.ids[repeat], at) | {"actor": enrolled[repeat]}
                 viewed["context"] = {"contextActivities": {"parent": [{"id": domain.course}]}}
                 client.post("/xapi/statements", json=viewed).raise_for_status()
-                taken.append(timed(client, *call))
-            seconds, size = [each[0] for each in taken], taken[-1][1]
-            print(
-                f"  {name:11} median {statistics.median(seconds):.2f} s  worst {max(seconds):.2f} s  {size // 1000} kB"
-            )
+                taken.append(timed(server, client, *call))
+            show(name, taken)
 
 
-def timed(client, path, body):
-    """The seconds from the request until the page or file is rendered, and its size."""
-    began = time.perf_counter()
+def show(name, taken):
+    wall, cpu, sizes = zip(*taken, strict=True)
+    times = f"median {statistics.median(wall):.2f} s  worst {max(wall):.2f} s  CPU {statistics.median(cpu):.2f} s"
+    print(f"  {name:11} {times}  {sizes[-1] // 1000} kB", flush=True)
+
+
+def timed(server, client, path, body):
+    """From the request until the page or file is rendered: seconds, both sides' CPU seconds, and its size."""
+
+    def cpu():
+        user, system = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return time.process_time() + (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    began, spent = time.perf_counter(), cpu()
     answer = client.post(path, content=json.dumps(body), timeout=600).raise_for_status().content
     if path.endswith("view"):
         answer = as_html(msgspec.json.decode(answer, type=View), HOST)
     elif path.endswith("sheet"):
         answer = as_csv(msgspec.json.decode(answer, type=Sheet), HOST)
-    return time.perf_counter() - began, len(answer)
+    return time.perf_counter() - began, cpu() - spent, len(answer)
 
 
 def main():

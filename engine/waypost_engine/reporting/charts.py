@@ -67,10 +67,8 @@ def sparkline(values: Sequence[int], top: int, summary: Value) -> Columns:
 def _columns(
     values: Sequence[int], labels: Sequence[Value], top: int, step: int, base: int, reach: int
 ) -> list[Column]:
-    heights = [round(reach * min(value / max(top, 1), 1), 1) for value in values]
-    return [
-        Column(
-            round((n + 0.15) * step, 1), round(base - height, 1), round(0.7 * step, 1), height, (n + 0.5) * step, *rest
-        )
-        for n, (height, *rest) in enumerate(zip(heights, values, labels, strict=True))
-    ]
+    columns = []
+    for place, (value, label) in enumerate(zip(values, labels, strict=True)):
+        height, middle, width = round(reach * min(value / max(top, 1), 1), 1), (place + 0.5) * step, round(0.7 * step)
+        columns.append(Column(middle - width / 2, round(base - height, 1), width, height, middle, value, label))
+    return columns

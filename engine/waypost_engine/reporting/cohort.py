@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from statistics import fmean
-from typing import Literal
+from typing import Literal, get_args
 
 from waypost_engine.events import EMPTY, Timeline, before
 from waypost_engine.learner.analysis import Group, Phrase, Standing
@@ -25,6 +25,7 @@ AFTER_THE_END, DESERTED = 2 * WEEK, 60 * DAY
 """A course is over once its class has stayed away this long: with its end date past, and without one."""
 
 Level = Literal["high", "medium", "low"]
+_LEVELS, _ROUNDING = get_args(Level), 1e-6
 Trend = Literal["worse", "steady", "better", "new"]
 
 
@@ -104,14 +105,18 @@ class Cohort:
         """Who needs help most comes first. With risk turned off, who has been away longest."""
         if not self.shows_risk:
             return sorted(self.standings, key=lambda key: self.standings[key].last_seen or 0)
-        return sorted(self.standings, key=lambda key: -_risk(self.standings[key]))
+        return sorted(self.standings, key=lambda key: (_LEVELS.index(self.level(key)), -_risk(self.standings[key])))
 
     def level(self, learner: str) -> Level:
         """Nobody is flagged without a cause that a teacher could talk to them about."""
         standing = self.standings[learner]
-        if not standing.causes or _risk(standing) < MEDIUM_RISK:
+        if not standing.causes:
             return "low"
-        return "high" if _risk(standing) >= HIGH_RISK else "medium"
+        if _risk(standing) >= HIGH_RISK:
+            return "high"
+        # Risk compares a learner with the class. Failing is worth a look even where others do no better.
+        failing = standing.score is not None and standing.score < self.domain.catalogue.pass_mark - _ROUNDING
+        return "medium" if _risk(standing) >= MEDIUM_RISK or failing or 2 * standing.missed > standing.due else "low"
 
     def needing_help(self, learners: Iterable[str]) -> list[str]:
         return [key for key in learners if self.level(key) == "high"]

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import msgspec
 from msgspec.structs import asdict
 
 from waypost_engine.reporting import data, forms, pages, sheets
 from waypost_engine.reporting.cohort import Cohort
 from waypost_engine.reporting.pages.scene import Scene
 from waypost_engine.service import Engine, moment
+from waypost_engine.store.types import Kind
 from waypost_schemas.agent import learner_key
 from waypost_schemas.control import ControlRequest
 from waypost_schemas.errors import Invalid
@@ -35,16 +37,31 @@ class Reports:
             return sheets.sheet(scene, request.sheet)
 
     def submit(self, form: Submission) -> Outcome:
+        if form.action in ("contacted", "uncontacted"):
+            return self._mark(form)
         with self._engine.course(self._tenant, form.course) as state:
-            changes, outcome = forms.read(form, state.domain)
+            change, outcome = forms.read(form, state.domain)
         try:
-            for change in changes:
-                self._engine.control(self._tenant, ControlRequest(form.course, change))
+            self._engine.control(self._tenant, ControlRequest(form.course, change))
         except Invalid:
             if form.action != "prerequisites":
                 raise
             return Outcome("circular")
         return outcome
+
+    def _mark(self, form: Submission) -> Outcome:
+        """In one transaction, as a whole class can be marked at once. Nothing is kept of someone who is not in it."""
+        with self._engine.course(self._tenant, form.course) as state:
+            keys = {learner_key(learner) for learner in form.learners} & {
+                *state.timelines,
+                *(state.domain.members or ()),
+            }
+        if not keys:
+            return Outcome("tick_first")
+        mark = msgspec.json.encode(moment(None)) if form.action == "contacted" else None
+        ref = self._engine.find(self._tenant, form.course)
+        self._engine.store.documents.put_each(ref, Kind.CONTACTED, dict.fromkeys(sorted(keys), mark))
+        return Outcome("contacted" if mark else "uncontacted")
 
     @contextmanager
     def _cohort(self, request: ReportRequest) -> Iterator[Cohort]:

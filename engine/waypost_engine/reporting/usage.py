@@ -84,7 +84,7 @@ class Usage:
     @cached_property
     def stalls(self) -> Stalls:
         causes = self._failed, self._missing, self._stopped()
-        return Stalls(*map(self._count, causes), self._count(np.unique(np.concatenate(causes))))
+        return Stalls._make(map(self._count, (*causes, np.unique(np.concatenate(causes)))))
 
     def states(self) -> Ints:
         """A State for each learner and resource. It is for small classes."""
@@ -109,7 +109,7 @@ class Usage:
         counted = self.present & (ago < weeks)
         came = np.zeros((weeks, len(self.learners)), np.bool_)
         came[ago[counted], self.owners[counted]] = True
-        return came.sum(axis=1)[::-1].tolist()  # type: ignore[no-any-return]
+        return [int(count) for count in came.sum(axis=1)[::-1]]
 
     def _pairs(self, events: Ints, latest: bool) -> Pairs:
         """A learner's events are in time order, so one sort of code and position finds each pair's first or last."""
@@ -133,7 +133,7 @@ class Usage:
 
     @cached_property
     def _failed(self) -> Ints:
-        return self._results.codes[~passed(self.domain, self.events[self._results.events])]
+        return self._results.codes.compress(~passed(self.domain, self.events[self._results.events]))
 
     @cached_property
     def _handed_in(self) -> Ints:

@@ -60,6 +60,16 @@ def test_each_is_judged_from_their_own_enrolment_and_deadlines(term, teacher):
     assert teacher.page("material").rows("Where learners stall")["Reflection"][:2] == ["2 of 6", "2 not handed in"]
 
 
+def test_a_failing_average_is_never_called_low_need(room, teacher):
+    for learner, score in (("good", 1.0), ("poor", 0.0)):
+        room.attempt(learner, "bioquiz", score)
+    room.declare(
+        members=[member(name, **{"from": None}) for name in ("good", "poor", "absent")], start=iso(START - 20 * DAY)
+    )
+    levels = {name: row[0].split()[0] for name, row in teacher.page("help").rows("Everyone").items()}
+    assert levels["poor"] != "Low" == levels["good"]
+
+
 def test_the_trend_shows_who_slips_and_who_comes_back(term, teacher):
     assert teacher.page("help", at=iso(START + 12 * DAY)).rows("Everyone")["faded"][0].endswith("Worse")
     term.do("faded", "completed", "essay", score={"scaled": 0.8})

@@ -7,6 +7,9 @@ import pytest
 
 from tests.moodle.site import PASSWORD
 
+# Under PHP's own server, every error page of Moodle 5.0 warns of QuickForm, core's pages too.
+COMPLAINT = re.compile(r"Debugging:|PHP (Warning|Notice|Deprecated|Fatal)(?!.*QuickForm\.php)|mutated the session")
+
 
 class Reader:
     """Someone who asks for a course's report."""
@@ -58,7 +61,7 @@ def reader(moodle, course, login):
     known = log.stat().st_size if log.exists() else 0
     yield lambda user=None: Reader(login(user or course.teacher), course)
     lines = log.read_bytes()[known:].decode().splitlines() if log.exists() else []
-    assert [line for line in lines if re.search(r"Debugging:|PHP (Warning|Notice|Deprec|Fatal)|mutated", line)] == []
+    assert [line for line in lines if COMPLAINT.search(line)] == []
 
 
 @pytest.fixture

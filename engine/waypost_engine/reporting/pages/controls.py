@@ -22,7 +22,7 @@ def sections(scene: Scene) -> list[Section]:
         raise NotFound("this teacher has no controls")
     if scene.viewer.controls == "lms_groups":
         return [_rules(scene), _preview(scene)]
-    return [_rules(scene), _preview(scene), _mode(scene), _prerequisites(scene), _links(scene)]
+    return [_rules(scene), _preview(scene), _mode(scene), _prerequisites(scene), _links(scene), *_pass_mark(scene)]
 
 
 def prerequisites_form(scene: Scene) -> list[Section]:
@@ -86,7 +86,7 @@ def _preview(scene: Scene) -> Section:
     return Section(
         heading=say("preview"),
         half=True,
-        intro=say("preview_intro"),
+        intro=say("preview_intro_groups" if groups else "preview_intro"),
         filters=filters if groups else [],
         tables=shown,
         empty="" if shown else say("sees_nothing"),
@@ -100,10 +100,15 @@ def _mode(scene: Scene) -> Section:
     forms = [
         Form([Button("mode", say("save_mode"))], [Field("mode", say("mode_label"), choices=Choices("radio", modes))])
     ]
-    if scene.viewer.pass_mark is not None:
-        mark = Field("passmark", say("pass_mark_label"), entry=Entry("text", scene.viewer.pass_mark))
-        forms.append(Form([Button("pass_mark", say("save_pass_mark"))], [mark]))
     return Section(heading=say("mode"), half=True, forms=forms)
+
+
+def _pass_mark(scene: Scene) -> list[Section]:
+    if scene.viewer.pass_mark is None:
+        return []
+    mark = Field("passmark", say("pass_mark_label"), entry=Entry("text", scene.viewer.pass_mark))
+    form = Form([Button("pass_mark", say("save_pass_mark"))], [mark])
+    return [Section(heading=say("pass_mark"), intro=say("pass_mark_intro"), forms=[form])]
 
 
 def _prerequisites(scene: Scene) -> Section:

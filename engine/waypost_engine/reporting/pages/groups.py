@@ -23,7 +23,7 @@ from waypost_schemas.report_view import (
     Tile,
 )
 
-_NAMED = 8
+_NAMED, _NAMED_MOVERS = 8, 3
 _MOST_POINTED_OUT = 100
 """Up to this many learners, each point on the map tells whose it is."""
 
@@ -109,7 +109,7 @@ def _outliers(scene: Scene) -> Section:
         heading=scene.names.group(None),
         half=True,
         marker=scene.names.marker(None),
-        intro=say("outliers_intro"),
+        intro=say("outliers_intro") if outliers else "",
         people=_some(outliers, "group"),
         empty="" if outliers else say("nobody"),
     )
@@ -117,14 +117,19 @@ def _outliers(scene: Scene) -> Section:
 
 def _moves(scene: Scene) -> Section:
     cohort, names = scene.cohort, scene.names
+
+    def who(keys: list[str], show: str) -> Cell:
+        everyone = Link(say("learners", count=len(keys)), address("help", show=show))
+        return Cell(lines=[*map(person, keys)] if len(keys) <= _NAMED_MOVERS else [everyone])
+
     rows = [
-        [names.group_cell(old), names.group_cell(new), Cell(lines=_some(keys, f"group{old}to{new}", 3))]
+        [names.group_cell(old), names.group_cell(new), who(keys, f"group{old}to{new}")]
         for (old, new), keys in sorted(cohort.moves.items(), key=lambda move: -len(move[1]))
     ]
     return Section(heading=say("moved"), tables=table(["from", "to", "who"], rows), empty="" if rows else say("nobody"))
 
 
-def _some(learners: Sequence[str], show: str, most: int = _NAMED) -> list[Link]:
+def _some(learners: Sequence[str], show: str) -> list[Link]:
     """The first few by name, and a link to the list of them all."""
     more = Link(say("see_all", count=len(learners)), address("help", show=show))
-    return [*map(person, learners[:most]), *[more] * (len(learners) > 1)]
+    return [*map(person, learners[:_NAMED]), *[more] * (len(learners) > 1)]

@@ -92,13 +92,13 @@ def _verdict(known: float) -> Value:
 
 
 def _habits(scene: Scene, key: str) -> Section:
-    came = scene.cohort.has_come(key)
+    came, scales = scene.cohort.has_come(key), scene.scales([key])
     return Section(
         heading=say("habits"),
         half=True,
-        intro=say("habits_intro") if came else "",
+        intro=say("habits_intro" if scales else "habits_intro_weeks") if came else "",
         chart=scene.weekly_chart(scene.days_by_week(key, CHART_WEEKS)) if came else None,
-        scales=scene.scales([key]),
+        scales=scales,
         empty="" if came else say("no_timeline"),
     )
 

@@ -47,6 +47,9 @@ class page {
     /** @var string[] The report's styles, which Python's pages use too. */
     private const STYLES = ['report', 'report_charts', 'report_tables'];
 
+    /** @var int The length of each list in a preview, as on the course page. */
+    private const PREVIEWED = 3;
+
     /**
      * Constructor. It refuses a page about a learner whom the user may not see.
      *
@@ -66,14 +69,14 @@ class page {
     }
 
     /**
-     * The query in the address that was asked for. What a form posts is no part of it.
+     * The query of the page that was asked for.
      *
      * @return array
      */
     public static function query(): array {
         $query = [];
-        foreach (array_intersect_key(self::QUERY, $_GET) as $name => $type) {
-            $query[$name] = clean_param($_GET[$name], $type);
+        foreach (self::QUERY as $name => $type) {
+            $query[$name] = optional_param($name, '', $type);
         }
         return array_filter($query, fn($value) => $value !== '');
     }
@@ -173,7 +176,8 @@ class page {
             $unrestricted = fn(cm_info $cm) => !$cm->availability && !$cm->get_section_info()->availability;
             $preview = ['candidates' => $this->modules(fn($cm) => $cm->visible && !$cm->is_stealth() && $unrestricted($cm))];
         }
-        $request['preview'] = ['course' => iri::course($course->id), 'learner' => iri::agent($userid ?? $USER->id)] + $preview;
+        $about = ['course' => iri::course($course->id), 'learner' => iri::agent($userid ?? $USER->id)];
+        $request['preview'] = $about + $preview + ['limit' => self::PREVIEWED];
         return $request;
     }
 
