@@ -41,8 +41,9 @@ class attempts {
      * @param scope $scope
      * @param int $attemptid
      * @param int|null $time That of the event by which it was handed in, if known.
+     * @param bool $impersonated Whether it was handed in by someone logged in as the learner.
      */
-    public static function quiz(scope $scope, int $attemptid, ?int $time = null): void {
+    public static function quiz(scope $scope, int $attemptid, ?int $time = null, bool $impersonated = false): void {
         global $CFG, $DB;
         require_once($CFG->libdir . '/questionlib.php');
 
@@ -52,13 +53,27 @@ class attempts {
         }
         $ledger = new ledger($scope, $attempt->userid, "quiz:$attemptid");
         $time = $ledger->time() ?: $time ?? (int) $attempt->timefinish;
-        if ($ledger->is_ignored() || !$scope->covers($attempt->userid, $time)) {
-            return;
+        $own = !$impersonated && !$ledger->is_ignored();
+        if (($own || config::logstore_reports()) && $scope->covers($attempt->userid, $time)) {
+            $ledger->replace(self::quiz_deeds($cm, $attempt), $time);
         }
+        if (!$own) {
+            $ledger->ignore();
+        }
+    }
+
+    /**
+     * What stands for a quiz attempt.
+     *
+     * @param \cm_info $cm
+     * @param \stdClass $attempt
+     * @return array[]
+     */
+    private static function quiz_deeds(\cm_info $cm, \stdClass $attempt): array {
         // Since Moodle 5.0 an attempt is first "submitted", and "finished" once it has been marked.
         $marked = $attempt->state === 'finished';
         $usage = \question_engine::load_questions_usage_by_activity($attempt->uniqueid);
-        $path = self::path($cm, $attemptid);
+        $path = self::path($cm, $attempt->id);
         $deeds = [];
         $outof = 0;
         foreach ($marked ? $usage->get_attempt_iterator() : [] as $question) {
@@ -77,8 +92,7 @@ class attempts {
         // Not the attempt's sumgrades, which a regrade updates only after its event.
         $result = statement::score($marked ? $usage->get_total_mark() : null, 0, $outof);
         $result['duration'] = 'PT' . max(0, $attempt->timefinish - $attempt->timestart) . 'S';
-        $deeds[] = statement::deed(statement::COMPLETED, $path, $result);
-        $ledger->replace($deeds, $time);
+        return [...$deeds, statement::deed(statement::COMPLETED, $path, $result)];
     }
 
     /**

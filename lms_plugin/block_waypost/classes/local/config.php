@@ -83,6 +83,16 @@ class config {
     }
 
     /**
+     * Whether logstore_xapi is on. It reports what is done while logged in as a learner as the learner's own, and
+     * the only way to remove its copy is to send the same statement and void it.
+     *
+     * @return bool
+     */
+    public static function logstore_reports(): bool {
+        return in_array('logstore_xapi', explode(',', (string) get_config('tool_log', 'enabled_stores')));
+    }
+
+    /**
      * Another address may be another backend, which knows nothing yet. What it knows already, it counts once.
      */
     public static function url_changed(): void {

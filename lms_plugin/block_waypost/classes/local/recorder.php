@@ -201,13 +201,7 @@ class recorder {
      * @param event $event
      */
     private function attempt_submitted(event $event): void {
-        $own = $event->relateduserid != $this->impersonated;
-        if ($own || self::logstore_reports()) {
-            attempts::quiz($this->scope, $event->objectid, $event->timecreated);
-        }
-        if (!$own) {
-            (new ledger($this->scope, $event->relateduserid, "quiz:$event->objectid"))->ignore();
-        }
+        attempts::quiz($this->scope, $event->objectid, $event->timecreated, $event->relateduserid == $this->impersonated);
     }
 
     /**
@@ -282,22 +276,12 @@ class recorder {
      */
     private function queue(event $event, int $userid, string $verb, array $path): void {
         $own = $userid !== $this->impersonated;
-        if (($own || self::logstore_reports()) && $this->scope->covers($userid, $event->timecreated)) {
+        if (($own || config::logstore_reports()) && $this->scope->covers($userid, $event->timecreated)) {
             $statement = statement::make($this->scope->courseid, $userid, $event->timecreated, statement::deed($verb, $path));
             if (!$own) {
                 $this->statements[] = statement::voiding($userid, $statement['id']);
             }
             $this->statements[] = $statement;
         }
-    }
-
-    /**
-     * Whether logstore_xapi is on. It reports what is done while logged in as a learner as the learner's own, and
-     * the only way to remove its copy is to send the same statement and void it.
-     *
-     * @return bool
-     */
-    private static function logstore_reports(): bool {
-        return in_array('logstore_xapi', explode(',', (string) get_config('tool_log', 'enabled_stores')));
     }
 }
