@@ -15,7 +15,7 @@ SERIES = ("Week", "Lecture", "Lab", "Exercises", "Reading", "Quiz", "Tutorial", 
 TYPES = ("resource", "resource", "resource", "page", "url", "quiz", "assign", "folder", "forum")
 
 
-def _between(random, low, high):
+def between(random, low, high):
     return np.exp(random.uniform(np.log(low), np.log(high)))
 
 
@@ -36,12 +36,13 @@ class TaughtCourse:
         self.weeks = int(random.integers(6, 16))
         self._write_material()
         self.tests = random.uniform(3, self.weeks + 1, random.integers(1, 5))
-        self.in_order, self.backwards = _between(random, 2, 40), random.uniform(0.1, 0.6)
-        self.in_series, self.revisiting = _between(random, 0.5, 15), _between(random, 0.1, 1)
-        self.pause, self.length = _between(random, 0.4, 6) * MINUTE, _between(random, 1.3, 3.5)
-        self.memory, self.stray = _between(random, 0.3, 2), _between(random, 0.005, 0.08)
+        self.in_order, self.backwards = between(random, 2, 40), random.uniform(0.1, 0.6)
+        self.in_series, self.revisiting = between(random, 1.5, 30), between(random, 0.1, 1)
+        self.pause, self.length = between(random, 0.4, 6) * MINUTE, between(random, 1.3, 3.5)
+        self.memory, self.stray = between(random, 0.3, 2), between(random, 0.005, 0.08)
         self.previewing = random.choice([0, 0, 0.05, 0.3])
         self.views = []
+        self._stir_interest()
 
     def _write_material(self):
         random, rows = self.random, []
@@ -51,7 +52,7 @@ class TaughtCourse:
         per_week = np.append(random.uniform(0.4, 1), random.uniform(0.1, 1.6, count - 1))
         numbered = random.random(count) < 0.65
         for _ in range(random.integers(1, 6)):
-            rows.append((0, count, random.choice(TYPES), " ".join(_words(random, 2)), _between(random, 0.02, 1)))
+            rows.append((0, count, random.choice(TYPES), " ".join(_words(random, 2)), between(random, 0.02, 1)))
         for week in range(self.weeks):
             topic = _words(random, 3)
             for series in range(count):
@@ -63,10 +64,10 @@ class TaughtCourse:
                     rows.append((week, series, types[series], title, appeal[series] * random.lognormal(0, 0.6)))
         for _ in range(random.integers(0, 5)):  # a briefing or a form, wanted by all for a while
             week = random.integers(self.weeks)
-            rows.append((week, count, random.choice(TYPES), " ".join(_words(random, 2)), _between(random, 0.2, 8)))
+            rows.append((week, count, random.choice(TYPES), " ".join(_words(random, 2)), between(random, 0.2, 8)))
         rows.sort(key=lambda row: row[0])
         week, self.series, self.types, self.titles, appeal = map(np.array, zip(*rows, strict=True))
-        self.appeal = appeal * np.where(random.random(len(rows)) < _between(random, 0.02, 0.25), 0.01, 1)
+        self.appeal = appeal * np.where(random.random(len(rows)) < between(random, 0.02, 0.25), 0.01, 1)
         breaks = np.cumsum(random.choice([0, 1, -0.6], self.weeks, p=[0.8, 0.12, 0.08]))
         self.release = week + breaks[week] + (random.random(len(rows)) < 0.3) * random.exponential(0.6, len(rows))
         self.life = np.where(
@@ -79,13 +80,21 @@ class TaughtCourse:
         blurred = np.arange(len(rows)) + random.normal(0, random.choice([0.01, 0.01, 1, 3]), len(rows))
         self.order = np.argsort(blurred + 1e4 * late * (random.random() < 0.75))
 
+    def _stir_interest(self):
+        """A message or a task sends the class to one resource for hours or days, most often to a new one."""
+        random, count = self.random, int(between(self.random, 0.7, 4) * self.weeks)
+        self.stirred = random.choice(len(self.appeal), count, p=self.appeal**0.7 / (self.appeal**0.7).sum())
+        self.stirred_at = (self.release[self.stirred] + random.lognormal(-0.7, 1.5, count)) * WEEK
+        self.stirred_for, self.stirred_by = random.lognormal(np.log(DAY), 1, count), random.lognormal(1.2, 1, count)
+
     def run(self):
         random = self.random
         hours = random.integers(0, 5, (2, 3)) * DAY + random.integers(8, 20, (2, 3)) * HOUR
         lessons, groups = random.choice([0, 1, 1, 2, 2, 3]), random.integers(1, 3)
-        attendance, study, revision = random.uniform(0.2, 0.9), _between(random, 0.2, 2), _between(random, 0.3, 2.5)
+        attendance, study, revision = random.uniform(0.2, 0.9), between(random, 0.2, 2), between(random, 0.3, 2.5)
+        heed = random.uniform(0, 0.35)
         led, laggards, notified = {}, random.uniform(0, 0.5), random.choice([0, 0.1, 0.4])
-        for learner in range(int(_between(random, 8, 120))):
+        for learner in range(int(between(random, 6, 120))):
             diligence, lag = random.lognormal(0, 0.6), random.exponential(3 if random.random() < laggards else 0.3)
             sessions = [
                 (random.uniform(0, self.weeks + 2) * WEEK, "study")
@@ -93,6 +102,8 @@ class TaughtCourse:
             ]
             news = self.release[random.random(len(self.appeal)) < notified * np.minimum(self.appeal / 3, 2) * diligence]
             sessions += [(week * WEEK + random.lognormal(np.log(DAY / 2), 1.5), "news") for week in news]
+            heeded = random.random(len(self.stirred)) < heed * diligence * np.minimum(self.stirred_by / 6, 1.5)
+            sessions += [(time, "news") for time in (self.stirred_at + random.exponential(self.stirred_for))[heeded]]
             for test in self.tests:
                 times = test * WEEK - random.exponential(DAY, random.poisson(revision * diligence))
                 sessions += [(time, "revision") for time in times]
@@ -125,11 +136,13 @@ class TaughtCourse:
             elif kind == "lesson":
                 if time not in led:
                     now = self.appeal * visible * (np.exp(-np.abs(age) / 0.5) + 1e-3)
-                    led[time] = _pick(random, now), random.exponential(25 * MINUTE), _between(random, 1, 40)
+                    led[time] = _pick(random, now), random.exponential(25 * MINUTE), between(random, 1, 40)
                 shown, delay, attention = led[time]
                 current[shown] += attention / max(self.appeal[shown], 0.1) / 3
                 time += delay + random.exponential(20 * MINUTE / attention**0.6)
-            wanted, back = taste * visible * current, self.backwards * (6 if random.random() < 0.12 else 0.7)
+            since = (time - self.stirred_at) / self.stirred_for
+            stir = np.bincount(self.stirred, self.stirred_by * np.exp(-np.abs(since)) * (since > 0), len(places))
+            wanted, back = (taste * current + stir) * visible, self.backwards * (6 if random.random() < 0.12 else 0.7)
             for step in range(random.geometric(1 / (length * (3 if hurried else 1)))):
                 weights = wanted * fresh / (wanted @ fresh)
                 if here is not None:
@@ -149,9 +162,9 @@ class TaughtCourse:
 
 def library(random):
     """Self-paced series of lessons, for learners who come and go over years."""
-    lengths = random.geometric(1 / _between(random, 4, 25), int(_between(random, 10, 70)))
+    lengths = random.geometric(1 / between(random, 4, 25), int(between(random, 10, 70)))
     series = np.repeat(np.arange(len(lengths)), lengths)
-    size, span = len(series), _between(random, 200, 1500) * DAY
+    size, span = len(series), between(random, 200, 1500) * DAY
     subjects = random.integers(0, max(2, len(lengths) // 4), len(lengths))[series]
     names, common = _words(random, subjects.max() + 1), _words(random, size // 2 + 2)
     titles = np.array([" ".join([*random.choice(common, 2), *[names[s]] * (random.random() < 0.4)]) for s in subjects])
@@ -159,9 +172,9 @@ def library(random):
     release = np.sort(random.uniform(-0.7, 1, len(lengths)))[series] * span
     appeal = random.lognormal(0, 1.2, len(lengths))[series] * random.lognormal(0, 0.8, size)
     appeal *= (1 + step) ** -random.uniform(0.5, 1.5)
-    onward, stay, life = random.uniform(0.3, 0.85), random.uniform(0.4, 0.8), _between(random, 0.1, 2) * span
+    onward, stay, life = random.uniform(0.3, 0.85), random.uniform(0.4, 0.8), between(random, 0.1, 2) * span
     views = []
-    for learner in range(int(_between(random, 100, 1500))):
+    for learner in range(int(between(random, 100, 1500))):
         time, here, fresh = random.uniform(0, span), None, np.ones(size)
         taste = appeal * random.lognormal(0, 1, subjects.max() + 1)[subjects]
         keen = random.lognormal(0, 0.8)
@@ -189,7 +202,7 @@ def library(random):
 
 def in_sessions(run, random):
     """A course logged by the day, with each learner's day spread over a session that is partly in course order."""
-    pause, disorder, columns = _between(random, 0.5, 5) * MINUTE, _between(random, 0.02, 1) * len(run.domain), []
+    pause, disorder, columns = between(random, 0.5, 5) * MINUTE, between(random, 0.02, 1) * len(run.domain), []
     for learner, timeline in enumerate(run.timelines.values()):
         days, day = np.unique(timeline["time"], return_inverse=True)
         direction = random.choice([1, -1], len(days), p=[0.8, 0.2])[day]

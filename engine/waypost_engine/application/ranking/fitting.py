@@ -21,12 +21,13 @@ from .scorer import Adam, Lists, Scorer, log_softmax, loss
 from .units import Floats, Longs
 
 _FEWEST_MOMENTS = 40
-_MOST_MOMENTS = 2500
-_MOST_CHECKS = 400
+_MOST_MOMENTS = 1800
 _CHECK_SHARE = 0.2
 _RECENT_SHARE = 0.1
 """A moment this far back in the course's history is half as likely to be learned from as the latest."""
-_BATCH, _EPOCHS, _RATE = 32, 2, 4e-4
+_BATCH, _EPOCHS = 32, 2
+_GENTLE, _BOLD = 2.5e-4, 1e-3
+"""Learning rates. The bold one is for a course that is unlike those behind the default."""
 _HINT_STIFFNESS = 10.0
 """The precision of the normal prior around each hint's guessed weight."""
 
@@ -90,7 +91,7 @@ def _collect(
 ) -> _Examples:
     random = np.random.default_rng(0)
     chosen = _choose(len(moments), random)
-    first_check = len(chosen) - min(_MOST_CHECKS, int(_CHECK_SHARE * len(chosen)))
+    first_check = len(chosen) - int(_CHECK_SHARE * len(chosen))
     sources = _sources_before(run, int(moments.times[chosen[first_check]]), class_model, text, earlier)
     writer, hints = ListWriter(len(chosen), random), []
     for number, moment in enumerate(moments.replay(chosen)):
@@ -126,19 +127,22 @@ def _fit(examples: _Examples, starts: list[Scorer], earlier: EarlierRun | None, 
         return scorer.score(checks.features, checks.context) + checks.offset
 
     start = min(starts, key=lambda scorer: float(loss(scores(scorer), checks.target).sum()))
-    hints = _weigh_hints(scores(_tune(start, past)), checks.target, examples.hints * kept(list(GUESSES), without))
-    weights = Packed.of(_tune(start, lists).weights)
+    tried = {rate: scores(_tune(start, past, rate)) for rate in (_GENTLE, _BOLD)}
+    gain = loss(tried[_GENTLE], checks.target) - loss(tried[_BOLD], checks.target)
+    rate = _BOLD if gain.mean() > 2 * gain.std() / np.sqrt(len(gain)) else _GENTLE
+    hints = _weigh_hints(tried[rate], checks.target, examples.hints * kept(list(GUESSES), without))
+    weights = Packed.of(_tune(start, lists, rate).weights)
     return RankerModel(weights, basis.digest, hints, earlier, without, len(lists))
 
 
-def _tune(start: Scorer, lists: Lists) -> Scorer:
+def _tune(start: Scorer, lists: Lists, rate: float) -> Scorer:
     """A few small steps, in number as the data allows, so that a small class stays near its start."""
     scorer, random = start.with_weights(start.weights), np.random.default_rng(0)
     optimiser = Adam(scorer)
     order = np.concatenate([random.permutation(len(lists)) for _ in range(_EPOCHS)])
     steps = len(order) // _BATCH
     for step in range(steps):
-        optimiser.step(lists.take(order[step * _BATCH : (step + 1) * _BATCH]), _RATE * (1 - step / steps))
+        optimiser.step(lists.take(order[step * _BATCH : (step + 1) * _BATCH]), rate * (1 - step / steps))
     return scorer
 
 

@@ -24,6 +24,7 @@ SIGNALS = {
     "revisit": "What the class visited lately, returns included",
     "lag": "What the class opened while the learner was away, and what they passed over",
     "alike": "What the most similar learners opened",
+    "readiness": "How like the learner's present the moments were at which others opened it",
     "sequence": "Where others went from the learner's latest resources",
     "order": "Distance in course order from the learner's latest resources",
     "frontier": "The class's use of the neighbours in course order",
@@ -77,7 +78,7 @@ class RankerModel(Struct, frozen=True):
     """Its weights name no resource and no learner, so they outlast any change to the course."""
 
     weights: Packed | None = None
-    """None where the default is as good as anything that was learned."""
+    """None while there is too little to learn from."""
     basis: str = ""
     """The digest of the default that the weights grew from. With another default they mean nothing."""
     hints: dict[str, float] = {}

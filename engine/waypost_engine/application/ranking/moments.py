@@ -14,7 +14,8 @@ from .signals import Reading, Signals
 from .state import ClassState, Replay
 from .units import GAIN, Floats, Longs
 
-_WIDTH = 48
+WIDTH = 48
+"""Candidates in a list."""
 _MOST_OPENED = 16
 _PADDING = -1e4
 
@@ -62,11 +63,13 @@ class ListWriter:
     """Collects moments as lists of a fixed width, the likelier candidates sampled more often.
 
     This is priority sampling (Duffield, Lund and Thorup 2007): each list's offsets undo the
-    sampling, so that its softmax estimates the one over all candidates.
+    sampling, so that its softmax estimates the one over all candidates. Without a `width`, the lists of
+    a course with few resources are narrower.
     """
 
-    def __init__(self, count: int, random: np.random.Generator, width: int = _WIDTH) -> None:
-        self._count, self._random, self._width, self._written = count, random, width, 0
+    def __init__(self, count: int, random: np.random.Generator, width: int | None = None) -> None:
+        self._count, self._random, self._width, self._written = count, random, width or WIDTH, 0
+        self._padded = width is not None
         self.lists: Lists
 
     def add(self, moment: Moment) -> Longs:
@@ -85,7 +88,11 @@ class ListWriter:
         features = reading.features(resources)
 
         if not self._written:
-            self._allocate(min(self._width, reading.query.size), features.shape[1], len(reading.context))
+            self._allocate(
+                self._width if self._padded else min(self._width, reading.query.size),
+                features.shape[1],
+                len(reading.context),
+            )
         row, lists = self._written, self.lists
         lists.features[row, : len(resources)], lists.context[row] = features, reading.context
         lists.offset[row, : len(opened)] = 0

@@ -24,6 +24,8 @@ from .units import Floats, Mask
 _ORDER_OUTWEIGHS = 3
 """The number of first openings in a class at which the learned score and plain course order count alike."""
 _ORDER_BESIDE_PRECEDENT = 0.2
+_USUAL_START = 4
+"""Logits for a newcomer, on a resource that the whole class began with, however busy the class is elsewhere now."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Ranker:
             kept(default().features, model.without),
             kept(default().contexts, model.without),
         )
+        self._usual_start = 0 if "trend" in model.without else _USUAL_START
         self._success_bonus = 0 if "pattern" in model.without else SUCCESS_BONUS
 
     def refold(self, learner: str, timeline: Timeline) -> None:
@@ -81,6 +84,8 @@ class Ranker:
         doubt = 1 / (1 + (openings / _ORDER_OUTWEIGHS) ** 2)
         order = _ORDER_BESIDE_PRECEDENT if hints.earlier.any() else 1
         scores = (1 - doubt) * scores + doubt * order * _by_order(reading)[candidates]
+        if not len(reading.query.openings.time):
+            scores += self._usual_start * reading.share("trend.first_ever")[candidates] ** 2
         added = self._hint_weights @ hints.values + self._success_bonus * hints.path.merit * hints.path.successful
 
         def reason(resource: int, nameable: Mask) -> Reason:

@@ -33,7 +33,6 @@ ALIKE_AFTER = 3
 HABITS_AFTER = 10
 SIMILAR_WORDS = 0.3
 RATED_WELL = 4
-FIRST_FEW = 3
 _SOURCES_TRIED = 2
 
 
@@ -93,13 +92,14 @@ class Explanation:
         return self._naming(code, after) if crowd >= MIN_CROWD and after >= 0 else None
 
     def _start_here(self) -> Reason | None:
+        """One resource at most: where most others began, or failing that the first in the course."""
         if len(self._query.openings.time):
             return None
-        _, resource, starts, _ = self._state.openings.rows
-        if np.count_nonzero(self._nameable[: self._resource]) < FIRST_FEW:
-            return Reason("start_here")
-        began_here = np.count_nonzero(resource[starts[self._openers]] == self._resource)
-        return Reason("start_here") if began_here >= max(MIN_CROWD, OFTEN * len(self._openers)) else None
+        _, resource, starts, ends = self._state.openings.rows
+        others = (ends > starts) & (np.arange(len(starts)) != self._query.slot)
+        began = np.bincount(resource[starts[others]], minlength=self._query.size) * self._nameable
+        start = began.argmax() if began.max() >= MIN_CROWD else self._nameable.argmax()
+        return Reason("start_here") if start == self._resource else None
 
     def _next_in_order(self) -> Reason | None:
         earlier = np.flatnonzero(self._nameable[: self._resource])

@@ -35,6 +35,11 @@ def test_a_newcomer_starts_where_the_class_did():
     assert best_first(course(30), class_following([17, 4, 22, 9], 8))[0] == 17
 
 
+def test_a_newcomer_starts_there_too_when_the_class_has_only_just_rushed_through():
+    timelines = {f"peer {n}": path([0, 1, 2, 5], START + n * 3000, 500) for n in range(9)}
+    assert best_first(course(8), timelines, at=START + MINUTE)[0] == 0
+
+
 def test_a_class_of_five_shows_the_way_against_course_order():
     mine = path([17, 4], START + DAY - 2 * HOUR, HOUR)
     assert best_first(course(30), class_following([17, 4, 22, 9], 4), mine)[:2] == [22, 9]

@@ -58,7 +58,7 @@ def is_true(reason, resource, domain, mine, others, nameable):
         "same_section": lambda: named // 6 == resource // 6,
         "similar_topic": lambda: named % 8 == resource % 8,
         "preferred_type": lambda: kinds[domain.resources[resource].type] == max(kinds.values()),
-        "start_here": lambda: not mine and (nameable[:resource].sum() < 3 or began_here >= 5),
+        "start_here": lambda: not mine and (not nameable[:resource].any() or began_here >= 5),
         "due_today": lambda: resource == 22,
         "due_soon": lambda: (resource, reason.params) == (23, {"days": 3}),
         "not_opened": lambda: resource not in mine,
@@ -126,6 +126,13 @@ def test_the_ratings_of_trusted_learners_lift_a_resource():
     ]
     gain = scores[0] - scores[1]
     assert gain[0] > max(gain[1], 0)
+
+
+def test_one_resource_alone_is_the_place_to_start():
+    domain = course(12)
+    for timelines, start in (({}, 0), (class_following([7, 3], 5), 7)):
+        order, ranking = ask(Ranker(domain, timelines), domain)
+        assert [r for r in order if ranking.reason(r, np.ones(12, bool)).code == "start_here"] == [start] == order[:1]
 
 
 def test_an_earlier_run_is_a_reason():

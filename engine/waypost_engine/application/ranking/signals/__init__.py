@@ -11,6 +11,7 @@ from waypost_engine.domain import Domain
 
 from ..state import ClassState, History
 from ..units import Floats, Longs
+from .habits import write_habits
 from .layout import Layout
 from .peers import write_peers
 from .sheet import Query, Sheet
@@ -33,6 +34,10 @@ class Reading:
     shares: Floats
     """Mass by resource: its share among what the learner has not opened."""
     context: Floats
+
+    def share(self, mass: str) -> Floats:
+        shares: Floats = self.shares[list(self.sheet.masses).index(mass)]
+        return shares
 
     def features(self, resources: Longs) -> Floats:
         """Resource by signal."""
@@ -65,6 +70,7 @@ class Signals:
         trends.write(sheet, query)
         alike = write_peers(sheet, query, self.state, trends)
         self.layout.write(sheet, query, trends)
+        write_habits(sheet, query, self.layout, trends)
 
         masses = np.array(list(sheet.masses.values()), np.float32)
         masses *= query.unopened

@@ -17,9 +17,9 @@ _EVER = 4
 # The columns that the walk adds up for each resource, after five of openings and five of spent exposure.
 _WEIGHT, _POSITION, _COMPANY, _FIRST_EVER, _FIRST_LATELY, _SESSION_START = range(10, 16)
 
-_OPENINGS_READ = 60_000
-_VISITS_READ = 30_000
-_VISIT_HORIZON = 14 * DAY
+_OPENINGS_READ = 36_000
+_VISITS_READ = 10_000
+_VISIT_HORIZON = 8 * DAY
 _LOGS = np.log1p(np.arange(1024)).astype(np.float32)
 
 
@@ -84,7 +84,7 @@ def _walk(rows: Rows, slots: Longs, weights: Floats, size: int, at: int) -> tupl
 
 @njit(cache=True)
 def visits_by_age(rows: Rows, slots: Longs, size: int, at: int) -> Floats:
-    """Age bin by resource: the visits of the last two weeks, first openings among them."""
+    """Age bin by resource: the visits of the last eight days, first openings among them."""
     time, resource, starts, ends = rows
     by_age = np.zeros((BINS, size), np.float32)
     read = 0

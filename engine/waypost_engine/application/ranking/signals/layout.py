@@ -12,8 +12,8 @@ from numba import njit
 from waypost_engine.application.text import TextIndex
 from waypost_engine.domain import Domain
 
-from ..units import DAY, MINUTE, SESSION_GAP, Floats, Longs
-from .sheet import Query, Sheet, signed_log
+from ..units import Floats, Longs
+from .sheet import Query, Sheet
 from .trends import Trends
 
 _NUMBER = re.compile(r"\d{1,3}")
@@ -27,29 +27,42 @@ class Grouping:
     def __init__(self, labels: Iterable[Hashable]) -> None:
         codes: dict[Hashable, int] = {}
         self.group: Longs = np.array([codes.setdefault(label, len(codes)) for label in labels], np.int64)
+        self.count = len(codes)
         self.sizes: Floats = np.bincount(self.group).astype(np.float32)[self.group]
 
     def total(self, values: Floats) -> Floats:
         """For each resource, the sum over its part."""
-        return np.bincount(self.group, values).astype(np.float32)[self.group]
+        return _total(values, self.group, self.count)
 
     def spread(self, values: Floats, keep: Floats | float) -> tuple[Floats, Floats]:
         """What reaches each resource from before it and from after it, keeping a share at each one passed."""
-        keep = keep if isinstance(keep, np.ndarray) else np.full(len(values), keep, np.float32)
-        return _spread(values, keep, self.group)
+        reached = np.empty((2, len(values)), np.float32)
+        reached[0] = keep
+        _spread(values, self.group, self.count, reached)
+        return reached[0], reached[1]
 
 
 @njit(cache=True)
-def _spread(values: Floats, keep: Floats, group: Longs) -> tuple[Floats, Floats]:
-    size = len(values)
-    forward, backward = np.empty(size, np.float32), np.empty(size, np.float32)
-    ahead, behind = np.zeros(size), np.zeros(size)
-    for r in range(size):
-        s = size - 1 - r
-        forward[r], backward[s] = ahead[group[r]], behind[group[s]]
-        ahead[group[r]] = ahead[group[r]] * keep[r] + values[r] if values[r] or ahead[group[r]] > 1e-9 else 0
-        behind[group[s]] = behind[group[s]] * keep[s] + values[s] if values[s] or behind[group[s]] > 1e-9 else 0
-    return forward, backward
+def _total(values: Floats, group: Longs, count: int) -> Floats:
+    sums, totals = np.zeros(count, np.float32), np.empty(len(values), np.float32)
+    for r in range(len(values)):
+        sums[group[r]] += values[r]
+    for r in range(len(values)):
+        totals[r] = sums[group[r]]
+    return totals
+
+
+@njit(cache=True)
+def _spread(values: Floats, group: Longs, count: int, reached: Floats) -> None:
+    """The first row of `reached` comes in holding the share to keep."""
+    carried = np.zeros((2, count), np.float32)
+    for r in range(len(values) - 1, -1, -1):
+        here = reached[1, r] = carried[1, group[r]]
+        carried[1, group[r]] = (here * reached[0, r] if abs(here) > 1e-9 else np.float32(0)) + values[r]
+    for r in range(len(values)):
+        here, keep = carried[0, group[r]], reached[0, r]
+        reached[0, r] = here
+        carried[0, group[r]] = (here * keep if abs(here) > 1e-9 else np.float32(0)) + values[r]
 
 
 class Layout:
@@ -68,12 +81,12 @@ class Layout:
         self.words = words
 
     def write(self, sheet: Sheet, query: Query, trends: Trends) -> None:
-        """Fill in the families `order`, `frontier`, `taste`, `title` and `habit`."""
+        """Fill in the families `order`, `frontier`, `taste` and `title`."""
         self._write_order(sheet, query, trends)
         self._write_frontier(sheet, query, trends)
         self._write_taste(sheet, query, trends)
         self._write_titles(sheet, query)
-        _write_habits(sheet, query)
+        self._write_waiting(sheet, query, trends)
 
     def _write_order(self, sheet: Sheet, query: Query, trends: Trends) -> None:
         masses, traits, course = sheet.masses, sheet.traits, self.course
@@ -94,9 +107,6 @@ class Layout:
         traits["order.among_before"], traits["order.among_after"] = course.spread(opened * 0.4, 0.8)
         traits["order.type_follows"], traits["order.type_precedes"] = self.types.spread(opened, 0.3)
         traits["order.next_to_visit"], traits["order.previous_to_visit"] = course.spread(query.last_visit * 2, 0.0)
-        visited = query.visits.resource
-        here = np.float32(query.last_visit @ self.places if len(visited) else -1)
-        traits["order.distance"] = signed_log(self.places - here) / 3
         traits["order.opened_later"] = np.log1p(opened.sum() - np.cumsum(opened)) / 3
         traits["order.unopened_earlier"] = np.log1p(np.cumsum(query.unopened * worth)) / 3
         traits["order.place"] = self.places / query.size
@@ -118,6 +128,29 @@ class Layout:
         unknown = (~trends.known).astype(np.float32)
         masses["frontier.new"] = unknown * sheet.masses["frontier.after_series"] * traits["frontier.series_before"]
         traits["frontier.unknown_near"] = np.add(*self.course.spread(unknown * 0.3, 0.7))
+
+        # The edge of what the class has reached is where new material turns up.
+        known = 1 - unknown
+        fresh = known / (1 + trends.oldest / 3)
+        traits["frontier.after_fresh"], traits["frontier.before_fresh"] = self.course.spread(fresh, 0.3 + 0.3 * unknown)
+        traits["frontier.known_later"] = np.log1p(known.sum() - known.cumsum()) / 2
+        busy = np.log1p(self.course.spread(trends.visited[2], 0.6)[0])
+        masses["frontier.edge"] = unknown * self.course.spread(known, 0.35 * unknown)[0] * busy
+        masses["frontier.after_now"] = self.course.spread(trends.visited[0], 0.4)[0]
+
+    def _write_waiting(self, sheet: Sheet, query: Query, trends: Trends) -> None:
+        """What else waits for the learner nearby, in course order and in the order that the class went."""
+        traits, hazards = sheet.traits, trends.crowd.hazards
+        today, waiting = hazards[1] * query.unopened, 30 * hazards[2] * query.unopened
+        traits["frontier.type_lead"] = 2 * today / (self.types.total(today) + 1e-4)
+        traits["frontier.waiting_before"], traits["frontier.waiting_after"] = np.log1p(self.course.spread(waiting, 0.5))
+        traits["frontier.type_before"], traits["frontier.type_after"] = np.log1p(self.types.spread(waiting, 0.7))
+        order = trends.order
+        keep = np.where(query.opened, np.float32(0.95), 1 - 0.7 * np.sqrt(trends.share))[order]
+        surplus = 0.4 * (query.opened - trends.share) * trends.known
+        for name, values, kept in (("recent", 2 * query.recent_openings, keep), ("surplus", surplus, 0.85)):
+            after, before = self.course.spread(values[order], kept)
+            traits[f"lag.after_{name}"], traits[f"lag.before_{name}"] = after[trends.place], before[trends.place]
 
     def _write_taste(self, sheet: Sheet, query: Query, trends: Trends) -> None:
         """The learner's openings against those that the class's would lead one to expect."""
@@ -147,33 +180,3 @@ class Layout:
         traits["title.number_opened"] = self.numbers.total(1 - query.unopened) / self.numbers.sizes * 2
         keep = np.where(query.opened, np.float32(0.85), np.float32(0.2))
         masses["title.next_in_series"], masses["title.earlier_in_series"] = self.series.spread(query.last_visit, keep)
-
-
-def _write_habits(sheet: Sheet, query: Query) -> None:
-    visits, openings, at = query.visits, query.openings, query.at
-    opened = len(openings.time)
-    idle, stale = (max(at - int(trail.time[-1]), 0) if opened else 365 * DAY for trail in (visits, openings))
-    recent_time, recent = openings.time[-24:], openings.resource[-24:]
-    apart = np.diff(recent_time) > 0
-    steps = np.diff(recent)[apart]
-    gaps = np.diff(visits.time[-48:])
-    sheet.context |= {
-        "habit.new": opened == 0,
-        "habit.in_session": 2 * query.in_session,
-        "habit.idle": math.log1p(idle / MINUTE) / 4,
-        "habit.idle_days": math.log1p(idle / DAY) / 2,
-        "habit.since_opening": math.log1p(stale / MINUTE) / 4,
-        "habit.days_since_opening": math.log1p(stale / DAY) / 2,
-        "habit.revisiting": idle < stale,
-        "habit.opened": math.log1p(opened) / 3,
-        "habit.unopened": math.log1p(query.size - opened) / 4,
-        "habit.progress": 2 * opened / query.size,
-        "habit.last_size": math.log1p(np.count_nonzero(query.last_opening)),
-        "habit.moment_size": math.log((len(recent) + 1) / (len(steps) + 2)),
-        "habit.this_session": math.log1p(opened - np.searchsorted(openings.time, at - 2 * SESSION_GAP)),
-        "habit.sessions": 2 * np.count_nonzero((gaps > 0) & (gaps < SESSION_GAP)) / (len(gaps) + 1),
-        "habit.in_order": 2 * np.count_nonzero((steps > 0) & (steps < 3)) / (len(steps) + 2),
-        "habit.backwards": 2 * np.count_nonzero((steps < 0) & (steps > -4)) / (len(steps) + 2),
-        "habit.last_step": math.asinh(steps[-1]) / 2 if len(steps) else 0,
-        "habit.last_step_next": len(steps) > 0 and steps[-1] == 1,
-    }

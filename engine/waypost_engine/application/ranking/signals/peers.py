@@ -9,12 +9,14 @@ from ..state import ClassState, Rows, pack
 from ..units import DAY, GAIN, SESSION_GAP, Bits, Floats, Longs, Mask
 from .ages import bin_of, fading
 from .crowd import Crowd
+from .readiness import write_readiness
 from .sheet import Query, Sheet, moment_start
 from .trends import Trends
 
 _ALIKE = 64
-_FOLLOWED = 96
-_VISITS_BACK = 160
+_COMPARED = 256
+_FOLLOWED = 80
+_VISITS_BACK = 128
 _MOST_SOURCES = 16
 _MERIT_STEPS = 2**21
 _LATELY = fading(3 * DAY)
@@ -22,10 +24,9 @@ _PRESENT = fading(14 * DAY)
 
 
 def write_peers(sheet: Sheet, query: Query, state: ClassState, trends: Trends) -> Longs:
-    """Fill in the families `alike` and `sequence`, and return the slots of the most similar learners."""
+    """Fill in the families `alike`, `readiness` and `sequence`, and return the slots of the most similar learners."""
     presence = _presence(state.latest, query.at, query.slot)
-    differences = state.opened ^ pack(query.openings.resource, state.size)[:, None]
-    differing = _count(differences)
+    differing = _count(state.opened ^ pack(query.openings.resource, state.size)[:, None])
     union = (_count(state.opened) + len(query.openings.time) + differing) / 2
     likeness = (1 - (differing + 1) / (union + 1)).astype(np.float32)
 
@@ -36,14 +37,8 @@ def write_peers(sheet: Sheet, query: Query, state: ClassState, trends: Trends) -
     sheet.traits["alike.surplus"] = 3 * (crowd.count + trends.share) / np.float32(crowd.size + 1) - 3 * trends.share
     sheet.context["alike.best"] = 2 * float(likeness[alike[0]]) if len(alike) else 0
 
-    # Those who have opened the same of what is current stand at the same point of the week's work.
-    current = trends.opened["days"]
-    live = pack(np.flatnonzero(current > 0.1 * current.max()).astype(np.int32), state.size)
-    nearness = np.exp(-_count(differences & live[:, None]) / (1 + 0.05 * int(np.bitwise_count(live).sum())))
-    merit = np.sqrt(nearness) * presence * (0.1 + likeness)
-    level = _best(state, merit, _ALIKE)
-    crowd = Crowd(state, level, _relative(merit[level]), query.at)
-    sheet.masses["alike.level_day"], sheet.masses["alike.level_days"] = crowd.hazards[1:3]
+    peers = _best(state, presence * (0.1 + likeness), _COMPARED)
+    write_readiness(sheet, query, state.openings.rows, peers, _relative(0.1 + likeness[peers]) ** 2)
 
     for name, sources, rows, depth in (
         ("opening", query.last_opening, state.openings.rows, state.size),

@@ -22,6 +22,7 @@ _OPENED_WITHIN = {
     "days": halving(4 * DAY),
     "weeks": halving(21 * DAY),
     "latest": fading(2 * HOUR) ** 2 * 100,
+    "yesterday": AGES < 1.5 * DAY,
     "week_ago": np.exp(-(((AGES / DAY - 6.7) / 1.0) ** 2)),
 }
 _OPENING_DECAYS = np.vstack(list(_OPENED_WITHIN.values())).astype(np.float32)
@@ -43,6 +44,10 @@ class Trends:
         self.share: Floats = crowd.count / np.float32(crowd.size + 1)
         self.rarity: Floats = 1 / np.sqrt(crowd.count + 2)
         self.newest, self.oldest, self.median = _landmarks(crowd.by_age, crowd.count)
+        self.order = np.argsort(-self.median, kind="stable")
+        """The resources in the order that the class went through them, and each one's place in it."""
+        self.place = np.empty_like(self.order)
+        self.place[self.order] = np.arange(state.size)
 
     def write(self, sheet: Sheet, query: Query) -> None:
         """Fill in the families `trend`, `hazard`, `revisit` and `lag`."""
@@ -63,6 +68,18 @@ class Trends:
         traits["trend.company"] = crowd.company
         traits["hazard.reach_days"], traits["hazard.reach_weeks"] = crowd.reach * 2
         traits["hazard.level"] = np.log1p(crowd.hazards[2] * 100) / 2
+        traits["hazard.level_day"] = np.log1p(crowd.hazards[1] * 30)
+        rates = np.log(crowd.hazards[1:4] + 0.003)
+        traits["hazard.rising_day"], traits["hazard.rising_days"] = rates[:2] - rates[1:]
+        masses["hazard.yesterday"] = self.opened["yesterday"] / (1.05 - crowd.reach[0])
+        traits["trend.now"] = np.log1p(self.opened["minutes"] * 3)
+        traits["trend.this_hour"] = np.log1p(self.opened["hour"])
+        traits["revisit.now"] = np.log1p(self.visited[0])
+        traits["revisit.ratio"] = np.log((self.visited[2] + 1) / (self.opened["days"] + 1)) / 2
+        lately = self.opened["days"]
+        sheet.context["trend.focus"] = 3 * math.sqrt(lately @ lately) / (float(lately.sum()) + 1)
+        sheet.context["trend.freshest"] = math.log1p(self.oldest[self.known].min(initial=100)) / 2
+        sheet.context["trend.reached"] = 2 * np.count_nonzero(self.known) / len(self.known)
         sheet.context["trend.class"] = math.log1p(crowd.size) / 4
         for name, activity in zip(HORIZONS[:4], crowd.activity.tolist(), strict=False):
             sheet.context[f"trend.activity_{name}"] = math.log1p(activity) / 3
