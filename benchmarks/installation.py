@@ -14,17 +14,24 @@ import sys
 import tempfile
 import time
 import uuid
+from itertools import chain
 from pathlib import Path
 
 import msgspec
+import numpy as np
+import pandas as pd
 
 from benchmarks.common import DATA_DIR, WAYPOST, environment, serving
 from benchmarks.load import Client, cpu_seconds
 from benchmarks.oulad import oulad, statements
-from waypost_schemas.agent import agent_of
+from waypost_engine.domain import Run
+from waypost_engine.evaluation.oulad import agent
+from waypost_engine.events import new_events
+from waypost_schemas.agent import agent_of, learner_key
 from waypost_schemas.clock import DAY, from_ms
 
-RUNS = sorted(path.stem for path in (DATA_DIR / "oulad" / "clicks").glob("*.parquet"))
+CLICKS = DATA_DIR / "oulad" / "clicks"
+RUNS = sorted(path.stem for path in CLICKS.glob("*.parquet"))
 REQUESTS = 100
 
 # A child's peak memory starts at its parent's, so a small process stands between.
@@ -48,6 +55,17 @@ def report(step, seconds, cpu, megabytes, home):
     print(f"{step}: {seconds:.0f} s, {cpu:.0f} CPU s, peak {megabytes:.0f} MB; the database has {size:.0f} MB")
 
 
+def repeats(name):
+    """The click rows that repeat a learner, resource and day. A run holds each once, but here every row is sent."""
+    tables = oulad().tables(name)
+    clicks = pd.read_parquet(CLICKS / f"{name}.parquet", columns=["id_student", "id_site", "date"])
+    clicks = clicks[clicks.duplicated()]
+    events = new_events(len(clicks))
+    events["time"], events["resource"] = tables.noon(clicks.date), np.searchsorted(tables.vle.id_site, clicks.id_site)
+    rows = clicks.groupby("id_student").indices
+    return Run(oulad().run(name).domain, {learner_key(agent(student)): events[own] for student, own in rows.items()})
+
+
 def import_all(env, home):
     """Each statement has a random id, as those from an LRS do."""
     rng, steps, count, path = random.Random(0), [], 0, home / "statements.jsonl"
@@ -57,7 +75,7 @@ def import_all(env, home):
             client.call("PUT", "/v1/catalogue", oulad().run(name).domain.catalogue)
     for name in RUNS:
         with path.open("wb") as file:
-            for statement in statements(oulad().run(name)):
+            for statement in chain(statements(oulad().run(name)), statements(repeats(name))):
                 statement["id"] = uuid.UUID(int=rng.getrandbits(128))
                 file.write(msgspec.json.encode(statement) + b"\n")
                 count += 1

@@ -15,6 +15,7 @@ from typing import Any, Protocol, TypeVar
 from waypost_schemas.errors import Invalid, Unavailable
 
 T = TypeVar("T")
+_NICENESS = 10  # not the lowest priority, at which a busy machine could starve a worker that holds a database lock
 
 
 class Stopped(Exception):
@@ -51,7 +52,7 @@ class Processes:
     """Each slot is a pool of one, since a worker that dies takes its whole pool with it."""
 
     def __init__(self, slots: int, *, background: bool = False) -> None:
-        """In the `background`, workers use one thread each, and only what CPU time others leave."""
+        """In the `background`, workers use one thread each, and give way to other processes."""
         self.slots = slots
         self._context = multiprocessing.get_context("spawn")
         far_end, self._lifeline = self._context.Pipe(duplex=False)
@@ -98,7 +99,7 @@ def _begin(lifeline: Connection, threads: int, background: bool) -> None:
         os.environ.setdefault(name, str(threads))
     if background:
         with contextlib.suppress(AttributeError, OSError):
-            os.nice(19)
+            os.nice(_NICENESS)
 
 
 class Cluster:

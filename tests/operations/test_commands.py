@@ -6,14 +6,13 @@ import os
 import pytest
 from typer.testing import CliRunner
 
-from tests.classroom import COURSE, IDS, Classroom, agent
+from tests.classroom import COURSE, IDS, agent
+from tests.servers.databases import only_postgres, only_sqlite
 from waypost.cli import app
 from waypost_engine.store import Store
 from waypost_schemas.clock import DAY, now
 from waypost_schemas.errors import Invalid, NotFound
 from waypost_schemas.record import Batch, SetAside
-
-only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
@@ -28,16 +27,6 @@ def waypost(url, monkeypatch):
         return result.stdout
 
     return run
-
-
-@pytest.fixture
-def room(store):
-    room = Classroom(store)
-    room.declare()
-    for learner in ("ann", "bob"):
-        room.view(learner, "cells", "light")
-    room.attempt("ann", "bioquiz", 0.25)
-    return room
 
 
 @only_sqlite
@@ -110,7 +99,7 @@ def test_doctor_says_what_to_do(waypost, room, store):
     assert "WAYPOST_ASIDE_DAYS" in waypost("doctor", env={"WAYPOST_ASIDE_DAYS": "0"}, status=1)
 
 
-@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+@only_postgres
 def test_doctor_finds_an_unsafe_or_missing_database_and_keeps_its_password(waypost, url):
     Store.open(url).close()
     with_password = url.replace("waypost@", "waypost:hush@")

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 
 import httpx
 import msgspec
-import pytest
 
 from benchmarks.common import environment, serving
 from tests.classroom import COURSE, IDS, START, Classroom, agent, iso, statement, void
+from tests.servers.databases import only_postgres
 from waypost_engine.store import Kind, Store
 from waypost_engine.training import train_course
 from waypost_schemas.clock import DAY, HOUR
@@ -29,7 +29,7 @@ def term(rng):
     return sent
 
 
-@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+@only_postgres
 def test_two_api_processes_under_concurrent_writers_equal_a_rebuild(store, url, tmp_path):
     rng, at = random.Random(1), iso(START + 21 * DAY)
     sent, room = term(rng), Classroom(store)

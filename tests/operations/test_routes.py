@@ -9,7 +9,8 @@ from litestar.testing import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.common import ROOT
-from tests.classroom import COURSE, Classroom, agent, iso
+from tests.classroom import COURSE, agent, iso
+from tests.servers.databases import only_postgres, only_sqlite
 from waypost.commands.doctor import setting_groups
 from waypost.logs import JsonFormatter
 from waypost_api.app import create_app
@@ -18,17 +19,7 @@ from waypost_engine.training import train_course
 from waypost_schemas.record import Batch, SetAside
 from waypost_schemas.source import STATUS_PREFIX
 
-only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
 ANN = {"learner": agent("ann")}
-
-
-@pytest.fixture
-def room(store):
-    room = Classroom(store)
-    room.declare()
-    for learner in ("ann", "bob"):
-        room.view(learner, "cells", "light")
-    return room
 
 
 @pytest.fixture
@@ -72,7 +63,7 @@ def test_opting_out_stops_profiling_and_is_in_the_export(room, client):
     assert client.put("/v1/consent", json=ANN | {"given": False}).status_code == 204
     assert reported(client) == [agent("bob")]
     export = client.post("/v1/learners/export", json=ANN).json()
-    assert (export["consent"], len(export["courses"][0]["records"]), export["courses"][0]["risk"]) == (False, 2, None)
+    assert (export["consent"], len(export["courses"][0]["records"]), export["courses"][0]["risk"]) == (False, 3, None)
     client.put("/v1/consent", json=ANN | {"given": True})
     assert len(reported(client)) == 2
 
@@ -96,12 +87,12 @@ def test_the_metrics_hold_all_that_the_alert_rules_use(room, client):
     client.post("/v1/recommendations", json=ANN | {"course": COURSE})
     text = client.get("/metrics", headers=bearer(room, "admin")).text
     values = {sample.name: sample.value for family in text_string_to_metric_families(text) for sample in family.samples}
-    expected = {"source_lag_messages": 7, "set_aside_statements": 1, "courses_untrained": 1, "records_written_total": 4}
+    expected = {"source_lag_messages": 7, "set_aside_statements": 1, "courses_untrained": 1, "records_written_total": 5}
     assert {name: values[f"waypost_{name}"] for name in expected} == expected
     assert set(re.findall(r"waypost_\w+", (ROOT / "deploy" / "alerts.yaml").read_text())) <= values.keys()
 
 
-@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+@only_postgres
 def test_readiness_follows_the_database_and_health_does_not(client, postgres):
     def statuses():
         return [client.get(path, headers={"Authorization": ""}).status_code for path in ("/healthz", "/readyz")]

@@ -10,6 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.classroom import Classroom
+from tests.servers.databases import only_postgres, only_sqlite
 from waypost import trainer
 from waypost.scheduler import Training, due, scheduling
 from waypost.trainer import train_all
@@ -19,7 +20,6 @@ from waypost_engine.store.schedule import LEASE, Progress
 from waypost_schemas.clock import DAY, HOUR, MINUTE, now
 from waypost_schemas.errors import Unavailable
 
-only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
 NOW = 1000 * DAY
 
 
@@ -97,13 +97,13 @@ def test_a_dead_worker_is_replaced_and_closing_ends_a_busy_one():
     with pytest.raises(Unavailable):
         workers.call(os._exit, 9)
     pid = workers.call(os.getpid)
-    assert pid != os.getpid() and workers.call(os.nice, 0) == 19
+    assert pid != os.getpid() and workers.call(os.nice, 0) == min(os.nice(0) + 10, 19)
     threading.Timer(0.2, workers.close).start()
     with pytest.raises(Stopped):
         workers.call(time.sleep, 600)
 
 
-@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+@only_postgres
 def test_courses_train_on_a_dask_cluster(store):
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     courses(store, "a", "b")

@@ -8,6 +8,9 @@ from tests.conftest import missing
 from tests.servers.postgres import Postgres, binaries
 from waypost_engine.store import Store
 
+only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+only_postgres = pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+
 
 @pytest.fixture(scope="session")
 def postgres():

@@ -40,12 +40,12 @@ class OpenCourse:
     fingerprint: bytes
     version: int
     marks: Row  # the versions at which it was last described, changed and purged
+    memo: Memo
     written: int
     backlog: int
     opt_in: int
     has_results: int
     by_minute: int
-    memo: Memo
     described: bool = False
     changed: bool = False
     purged: bool = False
@@ -93,7 +93,7 @@ class Edit:
         for row in self.tx.lookup(tables.courses, f"id, iri, fingerprint, {_STATE}", "id", closed, self.tx.for_update):
             id, iri, name, version, described, changed, purged = row[:7]
             memo = Memo() if iri == NOWHERE else self._memos.of(id, described, purged)
-            self._open[id] = OpenCourse(id, iri, name, version + 1, (described, changed, purged), *row[7:], memo=memo)
+            self._open[id] = OpenCourse(id, iri, name, version + 1, (described, changed, purged), memo, *row[7:])
         return [self._open[id] for id in wanted if id in self._open]
 
     def course(self, ref: CourseRef) -> OpenCourse:

@@ -12,13 +12,11 @@ from alembic.migration import MigrationContext
 
 from benchmarks.common import ROOT
 from tests.engine.store.making import ANN, NOON, dump, held, record, write
+from tests.servers.databases import only_postgres, only_sqlite
 from waypost_engine.store import Key, Store, tables
 from waypost_engine.store.database import Database
 from waypost_engine.store.schema import migrate
 from waypost_schemas.errors import Invalid, NotFound, Unavailable
-
-only_sqlite = pytest.mark.parametrize("url", ["sqlite"], indirect=True)
-only_postgres = pytest.mark.parametrize("url", ["postgresql"], indirect=True)
 
 
 def python(code, *arguments):

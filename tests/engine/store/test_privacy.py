@@ -2,6 +2,7 @@ import msgspec
 import pytest
 
 from tests.engine.store.making import ANN, BOB, NOON, catalogue, dump, held, record, write
+from tests.servers.databases import only_sqlite
 from waypost_engine.store import Impression, Kind
 from waypost_schemas.agent import Agent, learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun, Member
@@ -43,7 +44,7 @@ def test_erasure_reaches_every_table_and_spares_others(store, ref, course):
     assert changes.whole and set(changes.replaced) == {BOB}
 
 
-@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+@only_sqlite
 def test_erasure_leaves_no_trace_in_sqlites_files(store, ref, tmp_path):
     store.privacy.erase("default", ANN)
     on_disk = b"".join(path.read_bytes() for path in tmp_path.iterdir())
@@ -112,6 +113,14 @@ def test_under_opt_in_only_those_who_agreed_are_recorded(store):
     assert write(store, record(), record(BOB, time=NOON + 1), record(BOB, None)) == Receipt(stored=1, dropped=2)
     assert held(store) == [("c", ANN, "page", NOON)]
     assert store.privacy.excluded(ref, [ANN, BOB]) == store.courses.changes(ref).excluded == {BOB}
+
+
+def test_many_learners_documents_are_put_as_one_version(store, ref):
+    version = store.courses.changes(ref).version
+    store.documents.put_each(ref, Kind.CONTACTED, {ANN: None, "openid new": b"7"})
+    changes = store.courses.changes(ref, version)
+    assert changes.version == version + 1
+    assert changes.documents == {(Kind.CONTACTED, ANN): None, (Kind.CONTACTED, "openid new"): b"7"}
 
 
 def test_an_export_holds_all_of_one_learner_and_nothing_of_another(store, ref):
