@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from waypost_engine.arrays import Packed
 from waypost_engine.domain import Domain, Run
+from waypost_schemas.clock import DAY
 from waypost_schemas.reasons import MIN_CROWD
 
 from .state import ClassState
-from .units import DAY, Floats
+from .units import Floats
 
 _WEEK = 7 * DAY
 _WEEKS = 104
@@ -49,7 +50,7 @@ class EarlierRun(Struct, frozen=True):
         np.add.at(opened, (resource[:count][kept], weeks[kept] + 1), 1)
         before, during, after = opened[:, :-2], opened[:, 1:-1], opened[:, 2:]
         shares = (during + 0.3 * (before + after)) * (before + during + after >= MIN_CROWD)
-        shares /= max(np.count_nonzero(ends > starts), 1)
+        shares /= max(int((ends > starts).sum()), 1)
         place = np.arange(count) - np.repeat(starts, ends - starts)
         openers = np.bincount(resource[:count], minlength=len(domain))
         places = np.bincount(resource[:count], place, len(domain)) / np.maximum(openers, 1) * (openers >= MIN_CROWD)

@@ -11,14 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from waypost_engine.application.text import TextIndex
+from waypost_engine.arrays import Ints
 from waypost_engine.domain import Domain
 from waypost_engine.events import Timeline
 from waypost_engine.learner.analysis import ClassAnalysis, Opinions, PathAdvice, PathIndex, Trusted, preference
+from waypost_schemas.clock import DAY
 
 from .earlier import EarlierRun, Precedent
 from .signals import Reading
 from .state import ClassState
-from .units import DAY, Floats, Longs
+from .units import Floats
 
 GUESSES = {
     "preference.type": 0.2,
@@ -46,7 +48,7 @@ class Hints:
     path: PathAdvice
     in_group: bool
     """Whether `path` is of the learner's group, rather than of the whole class."""
-    until_due: Longs
+    until_due: Ints
     earlier: Floats
 
 
@@ -82,7 +84,7 @@ class HintSources:
         in_section[0] = 0
         values = {
             "preference.type": np.log((liked + mean_liking) / (opened + 1) / mean_liking)[domain.types],
-            "trust.rating": np.nan_to_num(trusted.rating - 3) * trusted.raters / (trusted.raters + 3),
+            "trust.rating": np.where(trusted.raters > 0, trusted.rating - 3, 0) * trusted.raters / (trusted.raters + 3),
             "pattern.common": path.common,
             "network.affinity": self._network.affinity(query.openings.resource) if self._network else nothing,
             "dates.due": (until_due >= 0) / (1 + (until_due / (3 * DAY)) ** 2),

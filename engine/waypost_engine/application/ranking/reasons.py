@@ -13,12 +13,14 @@ import numpy as np
 from numba import njit
 
 from waypost_engine.domain import Domain
+from waypost_schemas.clock import DAY
 from waypost_schemas.reasons import MIN_CROWD, Reason
 
 from .hints import Hints
 from .signals import Reading, Signals
+from .signals.sheet import heaviest
 from .state import Rows
-from .units import DAY, NEVER, Floats, Longs, Mask
+from .units import NEVER, Floats, Longs, Mask
 
 RECENTLY = 7 * DAY
 DUE_SOON = 7 * DAY
@@ -167,8 +169,7 @@ class Explanation:
         return Reason(code, self._domain.named(source)) if allowed else None
 
     def _latest(self, weights: Floats) -> list[int]:
-        sources = np.flatnonzero(weights * self._nameable)
-        latest: list[int] = sources[np.argsort(-weights[sources], kind="stable")[:_SOURCES_TRIED]].tolist()
+        latest: list[int] = heaviest(weights * self._nameable)[:_SOURCES_TRIED].tolist()
         return latest
 
 

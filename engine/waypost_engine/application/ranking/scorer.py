@@ -68,7 +68,7 @@ class Scorer:
     def _forward(self, features: Floats, context: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         first, first_context, first_bias, second, second_bias, out, gate, gate_bias, gated, plain = self._layers
         moments, width, signals = features.shape
-        hidden = (features.reshape(-1, signals) @ first).reshape(moments, width, _FIRST)
+        hidden: Floats = (features.reshape(-1, signals) @ first).reshape(moments, width, _FIRST)
         hidden += (context @ first_context + first_bias)[:, None]
         hidden = np.maximum(hidden, 0, out=hidden).reshape(-1, _FIRST)
         deeper = hidden @ second

@@ -14,8 +14,9 @@ import numpy as np
 from numba import njit
 
 from waypost_engine.events import Timeline, Timelines, is_visit
+from waypost_schemas.clock import MINUTE
 
-from .units import MINUTE, NEVER, Bits, Indices, Longs, Mask
+from .units import NEVER, Bits, Indices, Longs, Mask
 
 TAG_BITS = 40
 """Width of the hash of a learner's key that breaks ties between learners."""
@@ -101,15 +102,24 @@ class Shelf:
         """The arrays, for a compiled loop."""
         return self.time, self.resource, self.start, self.end
 
-    def put(self, slot: int, trail: Trail) -> None:
-        """Replace the trail in a slot, or fill the slot after the last."""
+    def trail(self, slot: int) -> Trail:
+        """As views that hold until the next `put`."""
+        entries = slice(self.start[slot], self.end[slot])
+        return Trail(self.time[entries], self.resource[entries])
+
+    def put(self, slot: int, trail: Trail) -> bool:
+        """Replace the trail in a slot, or fill the slot after the last. True if that changed anything."""
         if slot == len(self.start):
             self.start, self.end = np.append(self.start, 0), np.append(self.end, 0)
+        old = self.trail(slot)
+        if np.array_equal(old.time, trail.time) and np.array_equal(old.resource, trail.resource):
+            return False
         if self._used + len(trail.time) > len(self.time):
             self._compact(len(trail.time))
         start, self._used = self._used, self._used + len(trail.time)
         self.time[start : self._used], self.resource[start : self._used] = trail
         self.start[slot], self.end[slot] = start, self._used
+        return True
 
     def _compact(self, needed: int) -> None:
         lengths = self.end - self.start
@@ -151,7 +161,8 @@ class ClassState:
         """Word by slot: the resources that each learner has opened."""
         self.latest = np.full(len(histories), NEVER, np.int64)
         """By slot: the time of the latest first opening."""
-        self.version = 0
+        self.visits_version = self.openings_version = 0
+        """They rise with each change, for whoever keeps something computed from the rows."""
         for slot, history in enumerate(histories):
             self._index(slot, history.openings)
 
@@ -163,16 +174,16 @@ class ClassState:
             self.latest = np.append(self.latest, NEVER)
             self.opened = np.pad(self.opened, ((0, 0), (0, 1)))
         history = History.of(timeline, self.size)
-        self.visits.put(slot, history.visits)
-        self.openings.put(slot, history.openings)
-        self._index(slot, history.openings)
-        self.version += 1
+        self.visits_version += self.visits.put(slot, history.visits)
+        if self.openings.put(slot, history.openings):
+            self._index(slot, history.openings)
+            self.openings_version += 1
 
     def best(self, merit: Longs, count: int) -> Longs:
         """The slots of the highest positive merits (below 2**22), best first, whatever the order of arrival."""
         keys = -(merit << TAG_BITS | self.tags)
-        slots = np.argpartition(keys, count)[:count] if count < len(keys) else np.arange(len(keys))
-        slots = slots[np.argsort(keys[slots])]
+        slots = keys.argpartition(count)[:count] if count < len(keys) else np.arange(len(keys))
+        slots = slots[keys[slots].argsort()]
         return slots[merit[slots] > 0]
 
     def have_opened(self, resource: int) -> Mask:
@@ -182,11 +193,7 @@ class ClassState:
 
     def history(self, slot: int) -> History:
         """The history in a slot, as views that hold until the next refold."""
-        visits, openings = (
-            Trail(time[start[slot] : end[slot]], resource[start[slot] : end[slot]])
-            for time, resource, start, end in (self.visits.rows, self.openings.rows)
-        )
-        return History(visits, openings)
+        return History(self.visits.trail(slot), self.openings.trail(slot))
 
     def _index(self, slot: int, openings: Trail) -> None:
         self.opened[:, slot] = pack(openings.resource, self.size)
@@ -210,7 +217,8 @@ class Replay:
             state, self._until = self._state, until
             rows = state.visits.rows, state.openings.rows
             _reveal(*rows, *self._ends, state.opened, state.latest, until)
-            state.version += 1
+            state.visits_version += 1
+            state.openings_version += 1
 
 
 @njit(cache=True)

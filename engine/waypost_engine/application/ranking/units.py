@@ -1,18 +1,16 @@
 """Array types and constants that the ranker's modules share."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Longs = NDArray[np.int64]
 Indices = NDArray[np.int32]
 Bits = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
 
-MINUTE = 60_000
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
-SESSION_GAP = 30 * MINUTE
 NEVER = -(2**61)
 """A time before all others, whose distance from any of them still fits 64 bits."""
 

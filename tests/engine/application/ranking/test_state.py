@@ -51,6 +51,18 @@ def test_a_training_moment_has_the_signals_of_a_class_that_ends_before_it(seed):
         assert set(moment.opened) == new
 
 
+def test_a_revisit_alone_changes_the_scores_as_a_rebuild_would():
+    run, at = random_run(np.random.default_rng(0), 20, 30), START + 21 * DAY
+    live, timeline = Ranker(run.domain, run.timelines), run.timelines["learner 1"]
+    first = ask(live, run.domain, at=at)[1].scores
+    timeline = np.concatenate([timeline, views((at - MINUTE, timeline["resource"].max()))])
+    live.refold("learner 1", timeline)
+    rebuilt = Ranker(run.domain, run.timelines | {"learner 1": timeline})
+    ours, theirs = (ask(ranker, run.domain, at=at)[1].scores for ranker in (live, rebuilt))
+    np.testing.assert_array_equal(ours, theirs)
+    assert (ours != first).any()
+
+
 def test_staying_on_a_resource_is_one_visit_and_coming_back_is_another():
     minutes = [(0, 3), (0, 3), (1, 3), (2, 3), (3, 5), (4, 3), (90, 3), (90, -1)]
     history = History.of(views(*((START + minute * MINUTE, r) for minute, r in minutes)), 6)

@@ -21,6 +21,8 @@ __all__ = ["Query", "Reading", "Sheet", "Signals"]
 
 _SHARE_RESOLUTION = 500
 _SHRINKAGE = 0.01
+_CLOCK_STEP = 20_000
+"""Milliseconds. The class's trends are aged in such steps, so that close requests share them."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,13 @@ class Signals:
 
     def __init__(self, domain: Domain, state: ClassState, text: TextIndex | None = None) -> None:
         self.state, self.layout = state, Layout(domain, text or TextIndex(domain))
-        self._trends: tuple[int, int, Trends] | None = None
+        self._trends: Trends | None = None
 
     def read(self, slot: int, history: History, at: int) -> Reading:
         """The signals for the learner in a slot, which is -1 for one whom the state does not know."""
-        if self._trends is None or self._trends[:2] != (self.state.version, at):
-            self._trends = self.state.version, at, Trends(self.state, at)
-        trends, sheet = self._trends[2], Sheet()
+        clock = -(-at // _CLOCK_STEP) * _CLOCK_STEP
+        self._trends = self._trends.renewed(self.state, clock) if self._trends else Trends(self.state, clock)
+        trends, sheet = self._trends, Sheet()
         query = Query(slot, history, at, self.state.size)
         trends.write(sheet, query)
         alike = write_peers(sheet, query, self.state, trends)

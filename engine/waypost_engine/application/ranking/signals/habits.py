@@ -7,8 +7,11 @@ import math
 import numpy as np
 from numba import njit
 
+from waypost_engine.monitor.sessions import IDLE_LIMIT
+from waypost_schemas.clock import DAY, MINUTE
+
 from ..state import Trail
-from ..units import DAY, MINUTE, SESSION_GAP, Floats
+from ..units import Floats
 from .layout import Layout
 from .sheet import Query, Sheet, moment_start, signed_log
 from .trends import Trends
@@ -39,7 +42,7 @@ def _write_pace(sheet: Sheet, query: Query) -> None:
         "habit.opened": math.log1p(opened) / 3,
         "habit.unopened": math.log1p(query.size - opened) / 4,
         "habit.progress": 2 * opened / query.size,
-        "habit.opened_this_hour": math.log1p(opened - openings.time.searchsorted(at - 2 * SESSION_GAP)),
+        "habit.opened_this_hour": math.log1p(opened - openings.time.searchsorted(at - 2 * IDLE_LIMIT)),
     }
 
 
@@ -83,7 +86,7 @@ def _movement(trail: Trail, session: Floats) -> tuple[int, float, float, int, fl
     later, step, onward, back = 0.0, 0.0, 0.0, 0.0
     while end > 0 and moments < _MOMENTS_BACK:
         start = moment_start(time, 0, end)
-        sittings += moments > 0 and time[end] - time[start] < SESSION_GAP
+        sittings += moments > 0 and time[end] - time[start] < IDLE_LIMIT
         place = 0.0
         for entry in range(start, end):
             place += resource[entry] / (end - start)

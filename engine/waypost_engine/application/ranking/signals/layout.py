@@ -13,7 +13,7 @@ from waypost_engine.application.text import TextIndex
 from waypost_engine.domain import Domain
 
 from ..units import Floats, Longs
-from .sheet import Query, Sheet
+from .sheet import Query, Sheet, heaviest
 from .trends import Trends
 
 _NUMBER = re.compile(r"\d{1,3}")
@@ -170,9 +170,9 @@ class Layout:
     def _write_titles(self, sheet: Sheet, query: Query) -> None:
         masses, traits = sheet.masses, sheet.traits
         for name, sources in (("last", query.last_visit), ("recent", query.recent_openings)):
-            similar = np.zeros(query.size, np.float32)
+            similar: Floats = np.zeros(query.size, np.float32)
             if self.words.informative:
-                latest = np.argsort(-sources, kind="stable")[: min(_TITLES_COMPARED, np.count_nonzero(sources))]
+                latest = heaviest(sources)[:_TITLES_COMPARED]
                 similar = sources[latest] @ self.words.similarity(latest)
             traits[f"title.like_{name}"] = 3 * similar
             masses[f"title.like_{name}"] = similar**2

@@ -5,12 +5,15 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
+from waypost_engine.monitor.sessions import IDLE_LIMIT
+from waypost_schemas.clock import DAY
+
 from ..state import ClassState, Rows, pack
-from ..units import DAY, GAIN, SESSION_GAP, Bits, Floats, Longs, Mask
+from ..units import GAIN, NEVER, Bits, Floats, Longs, Mask
 from .ages import bin_of, fading
 from .crowd import Crowd
 from .readiness import write_readiness
-from .sheet import Query, Sheet, moment_start
+from .sheet import Query, Sheet, heaviest, moment_start
 from .trends import Trends
 
 _ALIKE = 64
@@ -72,7 +75,7 @@ def _relative(values: Floats) -> Floats:
 
 
 def _strongest(sources: Floats) -> Floats:
-    sources[np.argsort(-sources, kind="stable")[_MOST_SOURCES:]] = 0
+    sources[heaviest(sources)[_MOST_SOURCES:]] = 0
     return sources / np.float32(sources.sum() + 1e-30)
 
 
@@ -81,7 +84,7 @@ def _presence(latest: Longs, at: int, own: int) -> Floats:
     """By slot: how lately the learner opened something. Zero for the learner who asks."""
     presence = np.empty(len(latest), np.float32)
     for slot in range(len(latest)):
-        presence[slot] = _PRESENT[bin_of(at - latest[slot])] if slot != own and latest[slot] > -(2**60) else 0
+        presence[slot] = _PRESENT[bin_of(at - latest[slot])] if slot != own and latest[slot] > NEVER else 0
     return presence
 
 
@@ -139,7 +142,7 @@ def _follow(
             end = start + 1
             while end < top and time[end] == time[start]:
                 end += 1
-            same_rhythm = start == floor or (time[start] - time[start - 1] < SESSION_GAP) == in_session
+            same_rhythm = start == floor or (time[start] - time[start - 1] < IDLE_LIMIT) == in_session
             vote = fast * GAIN[min(end - start, 5)] * (1.0 if same_rhythm else 0.4)
             lately = _LATELY[bin_of(at - time[start])]
             charge, new = 0.0, False

@@ -7,8 +7,10 @@ import math
 import numpy as np
 from numba import njit
 
+from waypost_schemas.clock import DAY
+
 from ..state import Rows
-from ..units import DAY, GAIN, Floats, Longs, Mask
+from ..units import GAIN, Floats, Longs, Mask
 from .ages import AGES, bin_of, fading
 from .sheet import Query, Sheet
 
@@ -90,9 +92,9 @@ def _compare(
         if read > _OPENINGS_READ:
             break
     found = np.empty((9, len(opened)), np.float32)
-    for r in range(len(opened)):
+    for s in range(len(opened)):
         for k in range(4):
-            found[k, r] = sums[r, k] / (max(exposure[k] - sums[r, 4 + k], 0) + 0.03 * exposure[k] + 1e-3)
+            found[k, s] = sums[s, k] / (max(exposure[k] - sums[s, 4 + k], 0) + 0.03 * exposure[k] + 1e-3)
         for k in range(5):
-            found[4 + k, r] = sums[r, 9 + k] / (sums[r, 8] + 0.02)
+            found[4 + k, s] = sums[s, 9 + k] / (sums[s, 8] + 0.02)
     return found

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numba import njit
 
+from waypost_engine.monitor.sessions import IDLE_LIMIT
+
 from ..state import History, Trail
-from ..units import SESSION_GAP, Floats, Longs, Mask
+from ..units import Floats, Longs, Mask
 
 _RECENT_MOMENTS = 8
 _RECENT_DECAY = 0.65
@@ -41,7 +43,7 @@ class Query:
         self.last_opening = _latest(self.openings, size, 1)
         self.recent_visits = _latest(self.visits, size, _RECENT_MOMENTS)
         self.recent_openings = _latest(self.openings, size, _RECENT_MOMENTS)
-        self.in_session = len(self.visits.time) > 0 and at - self.visits.time[-1] < SESSION_GAP
+        self.in_session = len(self.visits.time) > 0 and at - self.visits.time[-1] < IDLE_LIMIT
 
 
 @njit(cache=True)
@@ -66,9 +68,15 @@ def _latest(trail: Trail, size: int, moments: int) -> Floats:
 def moment_start(time: Longs, floor: int, end: int) -> int:
     """Where the moment that ends at `end` begins."""
     start = end - 1
-    while start > floor and time[start - 1] == time[end - 1]:
+    while start > floor and time[np.uint64(start - 1)] == time[np.uint64(end - 1)]:
         start -= 1
     return start
+
+
+def heaviest(weights: Floats) -> Longs:
+    """The resources that have any weight, the heaviest first."""
+    resources = weights.nonzero()[0]
+    return resources[(-weights[resources]).argsort(kind="stable")]
 
 
 def signed_log(values: Floats) -> Floats:

@@ -7,8 +7,10 @@ import math
 import numpy as np
 from numba import njit
 
+from waypost_schemas.clock import DAY, HOUR, MINUTE
+
 from ..state import ClassState
-from ..units import DAY, HOUR, MINUTE, NEVER, Floats, Longs
+from ..units import NEVER, Floats, Longs
 from .ages import AGES, BINS, bin_of, fading, halving
 from .crowd import HORIZONS, Crowd, visits_by_age
 from .sheet import Query, Sheet, signed_log
@@ -36,10 +38,11 @@ class Trends:
 
     def __init__(self, state: ClassState, at: int) -> None:
         idle = np.clip((at - state.latest) // MINUTE, 0, 2**22 - 2)
-        panel = state.best(np.where(state.latest > NEVER, 2**22 - 1 - idle, 0), _PANEL)
+        self.at, self.openings_version, self.visits_version = at, state.openings_version, state.visits_version
+        self._panel = panel = state.best(np.where(state.latest > NEVER, 2**22 - 1 - idle, 0), _PANEL)
         self.crowd = crowd = Crowd(state, panel, np.ones(len(panel), np.float32), at)
         self.opened = dict(zip(_OPENED_WITHIN, _OPENING_DECAYS @ crowd.by_age, strict=True))
-        self.visited = _VISIT_DECAYS @ visits_by_age(state.visits.rows, panel, state.size, at)
+        self.visited = self._count_visits(state)
         self.known = crowd.count > 0
         self.share: Floats = crowd.count / np.float32(crowd.size + 1)
         self.rarity: Floats = 1 / np.sqrt(crowd.count + 2)
@@ -48,6 +51,17 @@ class Trends:
         """The resources in the order that the class went through them, and each one's place in it."""
         self.place = np.empty_like(self.order)
         self.place[self.order] = np.arange(state.size)
+
+    def renewed(self, state: ClassState, at: int) -> Trends:
+        """The same as new trends. Most statements open nothing, and then the costly part stands."""
+        if (at, state.openings_version) != (self.at, self.openings_version):
+            return Trends(state, at)
+        if state.visits_version != self.visits_version:
+            self.visited, self.visits_version = self._count_visits(state), state.visits_version
+        return self
+
+    def _count_visits(self, state: ClassState) -> Floats:
+        return _VISIT_DECAYS @ visits_by_age(state.visits.rows, self._panel, state.size, self.at)
 
     def write(self, sheet: Sheet, query: Query) -> None:
         """Fill in the families `trend`, `hazard`, `revisit` and `lag`."""
