@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import os
 import statistics
 import tempfile
 import time
@@ -14,6 +13,7 @@ import msgspec
 import numpy as np
 
 from benchmarks.common import DATA_DIR, environment, serving, waypost
+from benchmarks.load import cpu_seconds
 from benchmarks.serving import TERM, resource
 from tests.classroom import COURSE, START, agent, iso, statement
 from waypost_api.pages import Host, as_csv, as_html
@@ -124,18 +124,13 @@ def show(name, taken):
 
 def timed(server, client, path, body):
     """From the request until the page or file is rendered: seconds, both sides' CPU seconds, and its size."""
-
-    def cpu():
-        user, system = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return time.process_time() + (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-    began, spent = time.perf_counter(), cpu()
+    began, spent = time.perf_counter(), time.process_time() + cpu_seconds(server.pid)
     answer = client.post(path, content=json.dumps(body), timeout=600).raise_for_status().content
     if path.endswith("view"):
         answer = as_html(msgspec.json.decode(answer, type=View), HOST)
     elif path.endswith("sheet"):
         answer = as_csv(msgspec.json.decode(answer, type=Sheet), HOST)
-    return time.perf_counter() - began, cpu() - spent, len(answer)
+    return time.perf_counter() - began, time.process_time() + cpu_seconds(server.pid) - spent, len(answer)
 
 
 def main():

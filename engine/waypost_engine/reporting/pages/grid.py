@@ -7,8 +7,8 @@ from waypost_engine.reporting.usage import State
 from waypost_engine.reporting.words import person, say
 from waypost_schemas.report_view import Grid, GridRow, Mark, Section
 
-COLUMNS = 32
-_AHEAD = 10
+COLUMNS = 24
+_AHEAD = 6
 _SIGNS = {
     State.UNOPENED: "·",
     State.OPENED: "○",
