@@ -26,8 +26,12 @@ _CHECK_SHARE = 0.2
 _RECENT_SHARE = 0.1
 """A moment this far back in the course's history is half as likely to be learned from as the latest."""
 _BATCH, _EPOCHS = 32, 2
-_GENTLE, _BOLD = 2.5e-4, 1e-3
-"""Learning rates. The bold one is for a course that is unlike those behind the default."""
+_GENTLE = 2.5e-4
+_OTHER_RATES = {0.0: 1.0, 1e-3: 3.0}
+"""Learning rates, each with the standard errors by which it must beat the gentle one on the checks.
+
+None suits a course whose last weeks say little of its next; a bold one, a course unlike those behind the default.
+"""
 _HINT_STIFFNESS = 10.0
 """The precision of the normal prior around each hint's guessed weight."""
 
@@ -39,6 +43,8 @@ class _Examples:
     lists: Lists
     hints: Floats
     """Check by candidate by hint."""
+    past: int
+    """How many of the lists are earlier than every check."""
 
 
 def fit_ranker(
@@ -92,7 +98,8 @@ def _collect(
     random = np.random.default_rng(0)
     chosen = _choose(len(moments), random)
     first_check = len(chosen) - int(_CHECK_SHARE * len(chosen))
-    sources = _sources_before(run, int(moments.times[chosen[first_check]]), class_model, text, earlier)
+    cut = int(moments.times[chosen[first_check]])
+    sources = _sources_before(run, cut, class_model, text, earlier)
     writer, hints = ListWriter(len(chosen), random), []
     for number, moment in enumerate(moments.replay(chosen)):
         resources = writer.add(moment)
@@ -103,7 +110,7 @@ def _collect(
             if text and at < text.trained_until:  # the network has learned this very moment
                 values[list(GUESSES).index("network.affinity")] = 0
             hints.append(np.pad(values.T, ((0, writer.lists.offset.shape[1] - len(resources)), (0, 0))))
-    return _Examples(writer.lists, np.array(hints))
+    return _Examples(writer.lists, np.array(hints), int(moments.times[chosen].searchsorted(cut)))
 
 
 def _sources_before(
@@ -121,18 +128,23 @@ def _fit(examples: _Examples, starts: list[Scorer], earlier: EarlierRun | None, 
     if without:
         features, contexts = kept(basis.features, without), kept(basis.contexts, without)
         lists = replace(lists, features=lists.features * features, context=lists.context * contexts)
-    past, checks = lists.take(slice(-len(examples.hints))), lists.take(slice(-len(examples.hints), None))
+    past, checks = lists.take(slice(examples.past)), lists.take(slice(-len(examples.hints), None))
 
     def scores(scorer: Scorer) -> Floats:
         return scorer.score(checks.features, checks.context) + checks.offset
 
     start = min(starts, key=lambda scorer: float(loss(scores(scorer), checks.target).sum()))
-    tried = {rate: scores(_tune(start, past, rate)) for rate in (_GENTLE, _BOLD)}
-    gain = loss(tried[_GENTLE], checks.target) - loss(tried[_BOLD], checks.target)
-    rate = _BOLD if gain.mean() > 2 * gain.std() / np.sqrt(len(gain)) else _GENTLE
+    tried = {rate: scores(_tune(start, past, rate)) for rate in (_GENTLE, *_OTHER_RATES)}
+    losses = {rate: loss(scored, checks.target) for rate, scored in tried.items()}
+    better = (rate for rate, margin in _OTHER_RATES.items() if _exceeds(losses[_GENTLE] - losses[rate], margin))
+    rate = next(better, _GENTLE)
     hints = _weigh_hints(tried[rate], checks.target, examples.hints * kept(list(GUESSES), without))
     weights = Packed.of(_tune(start, lists, rate).weights)
     return RankerModel(weights, basis.digest, hints, earlier, without, len(lists))
+
+
+def _exceeds(gains: Floats, standard_errors: float) -> bool:
+    return bool(gains.mean() > standard_errors * gains.std() / np.sqrt(len(gains)))
 
 
 def _tune(start: Scorer, lists: Lists, rate: float) -> Scorer:
@@ -140,7 +152,7 @@ def _tune(start: Scorer, lists: Lists, rate: float) -> Scorer:
     scorer, random = start.with_weights(start.weights), np.random.default_rng(0)
     optimiser = Adam(scorer)
     order = np.concatenate([random.permutation(len(lists)) for _ in range(_EPOCHS)])
-    steps = len(order) // _BATCH
+    steps = len(order) // _BATCH if rate else 0
     for step in range(steps):
         optimiser.step(lists.take(order[step * _BATCH : (step + 1) * _BATCH]), rate * (1 - step / steps))
     return scorer

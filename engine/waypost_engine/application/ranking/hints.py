@@ -23,9 +23,9 @@ from .state import ClassState
 from .units import Floats
 
 GUESSES = {
-    "preference.type": 0.2,
-    "trust.rating": 0.2,
-    "pattern.common": 0.2,
+    "preference.type": 0.1,
+    "trust.rating": 0.05,
+    "pattern.common": 0.1,
     "network.affinity": 0.0,
     "dates.due": 1.0,
     "dates.released": 1.0,
