@@ -1,6 +1,8 @@
 """`waypost import` against the least that could be done: decode each line, and insert it under a unique id.
 
-python -m benchmarks.importing [--statements N]
+python -m benchmarks.importing [--statements N] [--rounds N]
+
+The two take turns, and each is judged by its best round, so that a busy moment on the machine counts for neither.
 """
 
 import argparse
@@ -49,6 +51,7 @@ def bare(path):
             with database:
                 database.executemany("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)", batch)
     database.close()
+    path.with_suffix(".db").unlink()
 
 
 def as_array(lines):
@@ -65,7 +68,11 @@ def report(name, count, cost):
     return cost
 
 
-def measure(count):
+def best(costs):
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def measure(count, rounds):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small, large = folder / "small.jsonl", folder / "large.jsonl"
@@ -76,10 +83,11 @@ def measure(count):
         def imported(path, home):
             return cost_of([*WAYPOST, "import", path], environment(folder / home))
 
-        floor = cost_of([sys.executable, "-m", "benchmarks.importing", "--bare", large])
-        report("bare decode and insert", count, floor)
-        ours = report("waypost import, JSON Lines", count, imported(large, "lines"))
-        report("  the same file again", count, imported(large, "lines"))
+        peer = [sys.executable, "-m", "benchmarks.importing", "--bare", large]
+        turns = [(cost_of(peer), imported(large, str(number))) for number in range(rounds)]
+        floor = report("bare decode and insert", count, best(turn[0] for turn in turns))
+        ours = report("waypost import, JSON Lines", count, best(turn[1] for turn in turns))
+        report("  the same file again", count, imported(large, "0"))
         report("  a tenth of it", count // 10, imported(small, "tenth"))
         report("waypost import, one JSON array", count, imported(as_array(large), "array"))
         print(f"speed against bare: {floor.cpu / ours.cpu:.2f} by CPU time, {floor.wall / ours.wall:.2f} by the clock")
@@ -88,6 +96,7 @@ def measure(count):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--statements", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--bare", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    bare(options.bare) if options.bare else measure(options.statements)
+    bare(options.bare) if options.bare else measure(options.statements, options.rounds)

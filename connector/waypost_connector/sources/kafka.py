@@ -22,7 +22,7 @@ from waypost_schemas.record import Batch, Sink
 
 BATCH_SIZE = 20_000
 REPORT_SECONDS = 15
-_BATCH_SECONDS = 1.0
+_BATCH_SECONDS = 3.0
 _POLL_SIZE = 1_000
 _TIMEOUT_MS = 10_000
 _decode_object = msgspec.json.Decoder(dict[str, Raw]).decode

@@ -5,6 +5,7 @@ on `timestamp`, so no cursor ever sees a backdated statement: an LRS without the
 """
 
 import hashlib
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ RECENT = 2 * clock.DAY
 SWEEP_REST_POLLS = 6
 SWEEP_REST_FACTOR = 20
 """A sweep rests this many times as long as it worked, so a small LRS is swept often and a large one is spared."""
+
+_FIT_FOR_SINCE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+(?:Z|[+-]\d\d:?\d\d)?")  # Ralph stores other forms too
 
 
 class _Times(Struct):
@@ -127,7 +130,7 @@ class LrsSource:
         while True:
             times = list(map(_times, page.statements))
             yield page, times
-            stamps = [entry.timestamp for entry in times if isinstance(entry.timestamp, str)]
+            stamps = [entry.timestamp for entry in times if _FIT_FOR_SINCE.fullmatch(str(entry.timestamp))]
             is_lossy = page.consistent_through is None and "search_after=" in page.more and stamps
             restart = None
             if tie is not None and not (is_lossy and stamps[-1] == tie):
