@@ -38,6 +38,7 @@ def test_the_report_lists_each_learner_with_a_cluster_and_a_risk(room, post):
     poor, good = report["learners"]
     assert (poor["learner"], poor["cluster"]) == (agent("poor"), None)
     assert 1 > poor["risk"] > good["risk"] > 0
+    assert post("/v1/report", at="9999-12-31T23:59:59-14:00").status_code == 400
     assert "not_trained" in [finding["code"] for finding in report["missing"]]
 
 

@@ -12,6 +12,7 @@ from waypost_engine.reporting.usage import Usage
 from waypost_engine.state import CourseState
 from waypost_schemas.agent import learner_key
 from waypost_schemas.clock import DAY, to_ms
+from waypost_schemas.errors import Invalid
 from waypost_schemas.report import ReportRequest
 
 WEEK = 7 * DAY
@@ -33,6 +34,8 @@ class Cohort:
     """`excluded` are those who have not consented: enrolled, but not to be mistaken for people who never came."""
 
     def __init__(self, state: CourseState, request: ReportRequest, now: int, excluded: Collection[str] = ()) -> None:
+        if request.at and not 1970 <= request.at.year < 9999:
+            raise Invalid("`at` must lie in the years 1970 to 9998")
         self.state = state
         self.domain = state.domain
         self.at = to_ms(request.at) if request.at else _last_moment(state, now)
