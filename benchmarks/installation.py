@@ -1,8 +1,9 @@
 """All of OULAD in one installation: imported, trained and served through the command and the API.
 
-    python -m benchmarks.installation [--home FOLDER] [import] [train] [serve]
+    python -m benchmarks.installation [--home FOLDER] [--learners N] [import] [train] [serve]
 
-With --home the installation is kept, and the steps can be run one at a time. Linux only, as it reads /proc.
+With --home the installation is kept, and the steps can be run one at a time. --learners cuts each run down to a
+class of that size. Linux only, as it reads /proc.
 """
 
 import argparse
@@ -24,7 +25,7 @@ import pandas as pd
 from benchmarks.common import DATA_DIR, WAYPOST, environment, serving
 from benchmarks.load import Client, cpu_seconds
 from benchmarks.oulad import oulad, statements
-from waypost_engine.domain import Run
+from waypost_engine.domain import Domain, Run
 from waypost_engine.evaluation.oulad import agent
 from waypost_engine.events import new_events
 from waypost_schemas.agent import agent_of, learner_key
@@ -55,7 +56,17 @@ def report(step, seconds, cpu, megabytes, home):
     print(f"{step}: {seconds:.0f} s, {cpu:.0f} CPU s, peak {megabytes:.0f} MB; the database has {size:.0f} MB")
 
 
-def repeats(name):
+def run_of(name, learners):
+    run = oulad().run(name)
+    if not learners:
+        return run
+    kept = set(random.Random(0).sample(sorted(run.timelines), learners))
+    members = [member for member in run.domain.catalogue.members if learner_key(member.learner) in kept]
+    domain = Domain(run.domain.course, msgspec.structs.replace(run.domain.catalogue, members=members))
+    return Run(domain, {key: run.timelines[key] for key in sorted(kept)})
+
+
+def repeats(name, run):
     """The click rows that repeat a learner, resource and day. A run holds each once, but here every row is sent."""
     tables = oulad().tables(name)
     clicks = pd.read_parquet(CLICKS / f"{name}.parquet", columns=["id_student", "id_site", "date"])
@@ -63,19 +74,21 @@ def repeats(name):
     events = new_events(len(clicks))
     events["time"], events["resource"] = tables.noon(clicks.date), np.searchsorted(tables.vle.id_site, clicks.id_site)
     rows = clicks.groupby("id_student").indices
-    return Run(oulad().run(name).domain, {learner_key(agent(student)): events[own] for student, own in rows.items()})
+    timelines = {learner_key(agent(student)): events[own] for student, own in rows.items()}
+    return Run(run.domain, {key: own for key, own in timelines.items() if key in run.timelines})
 
 
-def import_all(env, home):
+def import_all(env, home, learners):
     """Each statement has a random id, as those from an LRS do."""
     rng, steps, count, path = random.Random(0), [], 0, home / "statements.jsonl"
     with serving(env) as (_, port):
         client = Client(env, port)
         for name in RUNS:
-            client.call("PUT", "/v1/catalogue", oulad().run(name).domain.catalogue)
+            client.call("PUT", "/v1/catalogue", run_of(name, learners).domain.catalogue)
     for name in RUNS:
+        run = run_of(name, learners)
         with path.open("wb") as file:
-            for statement in chain(statements(oulad().run(name)), statements(repeats(name))):
+            for statement in chain(statements(run), statements(repeats(name, run))):
                 statement["id"] = uuid.UUID(int=rng.getrandbits(128))
                 file.write(msgspec.json.encode(statement) + b"\n")
                 count += 1
@@ -85,22 +98,22 @@ def import_all(env, home):
     report(f"import of {count} statements", sum(seconds), sum(cpu), max(megabytes), home)
 
 
-def train(env, home):
+def train(env, home, _):
     report(f"training {len(RUNS)} courses", *measured(env, "train", "--all"), home)
 
 
-def serve(env, home):
-    """Twice round all the courses, which is more than the cache holds, with one teacher's report for each."""
+def serve(env, home, learners):
+    """Twice round all the courses, with a teacher's report for each. At full size they overflow the cache."""
     rng, asked = random.Random(0), []
     for name in RUNS:
-        run = oulad().run(name)
-        learners = rng.sample(sorted(run.timelines), REQUESTS)
-        asked.append(({"course": run.domain.course, "at": from_ms(run.domain.start + 200 * DAY)}, learners))
+        run = run_of(name, learners)
+        askers = rng.choices(sorted(run.timelines), k=REQUESTS)
+        asked.append(({"course": run.domain.course, "at": from_ms(run.domain.start + 200 * DAY)}, askers))
     first, later = [], []
     with serving(env) as (server, port):
         client = Client(env, port)
-        for course, learners in asked * 2:
-            for number, learner in enumerate(learners):
+        for course, askers in asked * 2:
+            for number, learner in enumerate(askers):
                 began, cpu = time.perf_counter(), cpu_seconds(server.pid)
                 client.call("POST", "/v1/recommendations", course | {"learner": agent_of(learner), "limit": 5})
                 (later if number else first).append((time.perf_counter() - began, cpu_seconds(server.pid) - cpu))
@@ -117,11 +130,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("steps", nargs="*", default=list(steps))
     parser.add_argument("--home", type=Path)
+    parser.add_argument("--learners", type=int)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = options.home or Path(folder)
         for step in options.steps:
-            steps[step](environment(home), home)
+            steps[step](environment(home), home, options.learners)
 
 
 if __name__ == "__main__":
