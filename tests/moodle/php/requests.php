@@ -28,7 +28,7 @@ $DB->tables = [
     'grade_items' => [['id' => 9, 'itemmodule' => 'assign', 'iteminstance' => 1, 'gradetype' => 1, 'grademin' => '0.00000',
         'grademax' => '80.00000', 'gradepass' => '48.00000', 'itemhidden' => 1]],
     'grade_grades' => [['finalgrade' => '44.00000', 'overridden' => 0, 'timemodified' => 1700000000]],
-    'quiz_attempts' => [['quiz' => 1, 'userid' => 5, 'uniqueid' => 1, 'state' => 'finished', 'timestart' => 1699999900,
+    'quiz_attempts' => [['id' => 3, 'quiz' => 1, 'userid' => 5, 'uniqueid' => 1, 'state' => 'finished', 'timestart' => 1699999900,
         'timefinish' => 1700000000]],
     'block_waypost_course' => [['id' => 1, 'active' => 1, 'passmark' => '40.00', 'originalid' => 1, 'originalcmids' => '{"1": 91}']],
 ];
