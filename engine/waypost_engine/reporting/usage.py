@@ -125,7 +125,8 @@ class Usage:
     def _work(self) -> Ints:
         """The few events that are more than a view, and are about a whole resource."""
         events = np.flatnonzero(self.events["action"] != Action.VIEWED.value)
-        return events[(self.events["part"][events] == WHOLE) & (self.resources[events] >= 0)]
+        whole: Bools = (self.events["part"][events] == WHOLE) & (self.resources[events] >= 0)
+        return events[whole]
 
     @cached_property
     def _results(self) -> Pairs:
@@ -133,7 +134,7 @@ class Usage:
 
     @cached_property
     def _failed(self) -> Ints:
-        return self._results.codes.compress(~passed(self.domain, self.events[self._results.events]))
+        return self._results.codes[~passed(self.domain, self.events[self._results.events])]
 
     @cached_property
     def _handed_in(self) -> Ints:

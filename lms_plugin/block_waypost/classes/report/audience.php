@@ -130,8 +130,10 @@ class audience {
      * @return int[]
      */
     public function named(string $search): array {
-        $fold = fn(string $text) => core_text::strtolower(core_text::specialtoascii(trim($text)));
-        return array_values(array_filter($this->userids, fn(int $id) => str_contains($fold($this->name($id)), $fold($search))));
+        // Taking off accents is slow, and most names have none.
+        $fold = fn(string $text) => core_text::strtolower(ctype_print($text) ? $text : core_text::specialtoascii($text));
+        $search = $fold($search);
+        return array_values(array_filter($this->userids, fn(int $id) => str_contains($fold($this->name($id)), $search)));
     }
 
     /**
