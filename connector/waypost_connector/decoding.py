@@ -3,6 +3,9 @@
 The actor, and the verb with its object and context, are left as bytes, and those bytes are the keys of two caches.
 """
 
+import json
+import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar
 
@@ -29,6 +32,8 @@ from waypost_schemas.statement import (
 
 _VOIDED = "http://adlnet.gov/expapi/verbs/voided"
 _CACHED_BYTES = 4096  # larger keys pass the caches by, which bounds their memory
+_ANY_VERB = b'{"id": "http://adlnet.gov/expapi/verbs/experienced"}'
+_BROKEN = (*UNREADABLE, Invalid, ValueError)
 _NO_INFO = MoodleInfo()
 T = TypeVar("T")
 
@@ -51,10 +56,6 @@ class Outline(Struct, gc=False):
     context: _Context | Empty | None = None
 
 
-class _Someone(Struct):
-    actor: Raw
-
-
 # Not strict, because senders write "false" and "7.5" for false and 7.5.
 outline_of = msgspec.json.Decoder(Outline, strict=False).decode
 _ACTOR = msgspec.json.Decoder(Actor)
@@ -68,12 +69,30 @@ def learner_of(actor: Raw) -> str | None:
     return (_learner if len(actor) < _CACHED_BYTES else _learner.__wrapped__)(bytes(actor))
 
 
-def learner_in(piece: Piece) -> str | None:
-    """The learner of a statement that is wrong in some other way, if they can be made out."""
-    try:
-        return learner_of(msgspec.json.decode(piece, type=_Someone).actor)
-    except (*UNREADABLE, Invalid):
-        return None
+def traces_in(piece: Piece) -> tuple[str | None, str | None, str | None]:
+    """The learner, course and resource of a bad statement, as far as they can be made out.
+
+    Erasure, consent and anonymity need them, so each member is read alone: a NaN, half an emoji or a cut elsewhere
+    in the text does not hide it.
+    """
+    text = bytes(piece).decode(errors="replace")
+    learner = course = resource = None
+    with suppress(*_BROKEN):
+        learner = learner_of(Raw(_member(text, "actor")))
+    with suppress(*_BROKEN):
+        reading = _meaning.__wrapped__(
+            _ANY_VERB, _member(text, "object"), _member(text, "contextActivities"), "", False
+        )
+        if isinstance(reading, Reading):
+            course, resource = reading.course.id if reading.course else None, reading.resource.id
+    return learner, course, resource
+
+
+def _member(text: str, name: str) -> bytes:
+    """The first value with this name, as clean JSON."""
+    found = re.search(rf'"{name}"\s*:\s*', text)
+    value = json.JSONDecoder(strict=False).raw_decode(text, found.end())[0] if found else None
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
 def meaning_of(statement: Outline) -> tuple[Reading | Void | None, int]:

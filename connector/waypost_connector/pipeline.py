@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from waypost_connector import results
-from waypost_connector.decoding import Outline, learner_in, learner_of, meaning_of, outline_of
+from waypost_connector.decoding import Outline, learner_of, meaning_of, outline_of, traces_in
 from waypost_connector.profiles.reading import Reading
 from waypost_connector.splitting import UNREADABLE, Piece, unwrap
 from waypost_schemas import clock
@@ -68,14 +68,16 @@ class Translator:
                 may_wrap = not isinstance(error, Invalid) and wrappings < MAX_WRAPPINGS
                 inside = unwrap(piece, self._limit) if may_wrap else None
                 if inside is None:
-                    self.set_aside(bytes(piece), _reason(error), learner_in(piece))
+                    self.set_aside(bytes(piece), _reason(error), *traces_in(piece))
                 elif self._limit and self.count + len(inside) > self._limit:
                     raise TooLarge(f"a request may hold at most {self._limit:,} statements") from None
                 else:
                     self.add(inside, wrappings + 1)
 
-    def set_aside(self, body: bytes, reason: str, learner: str | None) -> None:
-        self.batch.set_aside.append(SetAside(body, reason, learner))
+    def set_aside(
+        self, body: bytes, reason: str, learner: str | None, course: str | None = None, resource: str | None = None
+    ) -> None:
+        self.batch.set_aside.append(SetAside(body, reason, learner, course, resource))
         self._aside_bytes += len(body)
         if self._ids is not None:
             self._ids.append(_made_up_id(body))

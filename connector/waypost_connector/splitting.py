@@ -24,7 +24,7 @@ _NEXT_BRACE = re.compile(rb'(?:[^{}"]++|%s)*+([{}])' % _STRING, re.DOTALL)
 _SCALAR = re.compile(rb'%s|[^\s,\]{"]++' % _STRING, re.DOTALL)
 _GAP = re.compile(rb"[\s,\[\]]*+")
 _GAP_IN_PAGE = re.compile(rb"[\s,]*+")
-PAGE_START = re.compile(rb'\{\s*(?:"more"\s*:\s*(?:%s|null)\s*,\s*)?"statements"\s*:\s*\[' % _STRING)
+PAGE_START = re.compile(rb'\{\s*(?:%s\s*:\s*(?:%s|[\w.+-]++)\s*,\s*){0,20}?"statements"\s*:\s*\[' % (_STRING, _STRING))
 _TOO_LARGE = f"a statement or line is larger than {MAX_BODY_BYTES >> 20} MB"
 
 

@@ -46,6 +46,8 @@ class _Entry:
     def _build(self, history: History) -> None:
         self.view = history.current()
         model = decode_model(history.documents.get((Kind.MODEL, "")))
+        if model and model.closed_runs != len(history.closed_runs()):
+            model.classes = None  # they describe the class before the reset
         controls = history.read(Kind.CONTROLS, Controls)
         self.state = CourseState(self.view.domain, self.view.timelines(), model, controls, self.view.settings())
         self.state.contacted = history.read_each(Kind.CONTACTED, int)
@@ -71,8 +73,8 @@ class _Entry:
                 monitor.change_settings(learner, history.read(kind, LearnerSettings, learner) or LearnerSettings())
             elif kind == Kind.CONTROLS:
                 self.state.controls = history.read(kind, Controls) or Controls()
-            elif kind == Kind.CONTACTED:
-                self.state.contacted = history.read_each(kind, int)
+        if any(kind == Kind.CONTACTED for kind, _ in changes.documents):
+            self.state.contacted = history.read_each(Kind.CONTACTED, int)
         return True
 
 

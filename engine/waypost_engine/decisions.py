@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Catalogue
-from waypost_schemas.control import Controls, RenameGroup, Rule, SetLinks, SetMode, SetPrerequisites, SetRule
+from waypost_schemas.control import Change, Controls, RenameGroup, Rule, SetLinks, SetMode, SetPrerequisites, SetRule
 from waypost_schemas.errors import Invalid, TooLarge
 from waypost_schemas.limits import MAX_RESOURCES
 from waypost_schemas.profile import Correction, CorrectionRequest, FeedbackRequest, HabitName, LearnerSettings, Opinion
@@ -25,6 +25,7 @@ def check_catalogue(catalogue: Catalogue) -> None:
         raise Invalid(f"the resource {repeated[0]} is listed more than once")
     if catalogue.course in counts:
         raise Invalid("the course itself is listed among its resources")
+    _refuse_cycles({resource.id: resource.prerequisites for resource in catalogue.resources})
     for number, member in enumerate(catalogue.members or ()):
         try:
             learner_key(member.learner)
@@ -34,7 +35,7 @@ def check_catalogue(catalogue: Catalogue) -> None:
 
 def controlled(
     controls: Controls,
-    change: SetMode | SetRule | SetPrerequisites | SetLinks | RenameGroup,
+    change: Change,
     declared: dict[str, list[str]],
     at: datetime,
 ) -> Controls:

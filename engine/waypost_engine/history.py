@@ -53,17 +53,17 @@ class History:
         return {learner: msgspec.json.decode(body, type=shape) for learner, body in bodies}
 
     def current(self) -> "RunView":
-        closed = self._closed()
+        closed = self.closed_runs()
         return RunView(self, self.read(Kind.CATALOGUE, Catalogue), closed[-1].until if closed else -NEVER, NEVER)
 
     def earlier(self) -> Iterator["RunView"]:
         """The runs that a reset closed, latest first."""
-        closed = self._closed()
+        closed = self.closed_runs()
         starts = [-NEVER, *(run.until for run in closed)]
         for run, since in reversed(list(zip(closed, starts, strict=False))):
             yield RunView(self, run.catalogue, since, run.until)
 
-    def _closed(self) -> list[ClosedRun]:
+    def closed_runs(self) -> list[ClosedRun]:
         return self.read(Kind.RUNS, list[ClosedRun]) or []
 
 

@@ -19,6 +19,7 @@ class CourseModel(Struct, kw_only=True):
 
     format: int = MODEL_FORMAT
     trained_at: int = 0  # by the wall clock, to tell people how fresh it is
+    closed_runs: int = 0  # how many resets the course had had
     ranker: RankerModel | None = None
     classes: ClassModel | None = None
     text: TextModel | None = None

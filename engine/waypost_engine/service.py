@@ -10,20 +10,22 @@ import msgspec
 from waypost_engine import decisions
 from waypost_engine.cache import DEFAULT_CACHE_RECORDS, CourseCache
 from waypost_engine.domain import Domain
+from waypost_engine.history import History
 from waypost_engine.learner.profile import profile
 from waypost_engine.state import CourseState
 from waypost_engine.store import Store
 from waypost_engine.store.types import CourseRef, Impression, Kind
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun, ResetRequest, Resource
-from waypost_schemas.clock import from_ms, now, to_ms
-from waypost_schemas.control import ControlRequest, Controls, MarkContacted
+from waypost_schemas.clock import MINUTE, from_ms, now, to_ms
+from waypost_schemas.control import ControlRequest, Controls
 from waypost_schemas.errors import Invalid, NotFound
 from waypost_schemas.limits import YEARS
 from waypost_schemas.profile import CorrectionRequest, FeedbackRequest, LearnerSettings, Profile
 from waypost_schemas.recommendation import Impressions, LearnerQuery, RecommendationRequest, Recommendations
 
 T = TypeVar("T")
+_CLOCK_SLACK = 5 * MINUTE
 
 
 def moment(at: datetime | None) -> int:
@@ -76,10 +78,7 @@ class Engine:
 
     def control(self, tenant: str, request: ControlRequest) -> Controls:
         ref, change, at = self.find(tenant, request.course), request.change, moment(request.at)
-        if isinstance(change, MarkContacted):
-            mark = msgspec.json.encode(at) if change.contacted else None
-            self.store.documents.update(ref, Kind.CONTACTED, lambda _: mark, learner_key(change.learner))
-        elif change is not None:
+        if change is not None:
             with self._cache.use(ref) as state:
                 declared = state.domain.prerequisites
             self._edit(
@@ -89,15 +88,22 @@ class Engine:
             return state.controls
 
     def reset(self, tenant: str, request: ResetRequest) -> None:
-        """Close the course's run. Its records then teach the next run, and belong to none of its learners."""
+        """Close the course's run. Its records then teach the next run, and its learners start afresh."""
         ref, until = self.store.courses.find(tenant, request.course), moment(request.at)
+        if until > now() + _CLOCK_SLACK:
+            raise Invalid("a reset cannot be dated in the future")
         if ref is None:
             return
-        body = self.store.documents.get(ref, Kind.CATALOGUE)
-        closed = ClosedRun(until, msgspec.json.decode(body, type=Catalogue) if body else None)
-        self._edit(
-            ref, Kind.RUNS, list[ClosedRun], lambda runs: runs if runs and runs[-1].until >= until else [*runs, closed]
-        )
+        history = History(ref.iri, self.store.courses.changes(ref))
+        closed = ClosedRun(until, history.read(Kind.CATALOGUE, Catalogue))
+
+        def closing(runs: list[ClosedRun]) -> list[ClosedRun]:
+            return runs if runs and runs[-1].until >= until else [*runs, closed]
+
+        if closing(runs := history.closed_runs()) != runs:
+            for kind in (Kind.SETTINGS, Kind.CONTACTED):
+                self.store.documents.put_each(ref, kind, dict.fromkeys(history.read_each(kind, object)))
+        self._edit(ref, Kind.RUNS, list[ClosedRun], closing)
 
     def delete(self, tenant: str, course: str) -> None:
         if ref := self.store.courses.find(tenant, course):

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cache, cached_property
+from itertools import islice
 
-from waypost_engine.adaptation.lists import compose
+from waypost_engine.adaptation.lists import compose, unheard_of
 from waypost_engine.adaptation.offer import offer
 from waypost_engine.application.links import Links
 from waypost_engine.application.ranking import Ranker
@@ -94,6 +95,8 @@ class CourseState:
             lambda candidates: self.ranker.rank(learner.key, learner.timeline, at, candidates),
             request.limit,
         )
+        if not domain.declared:
+            lists.next += islice(unheard_of(learner, self.controls, request), request.limit - len(lists.next))
         opinions, shown = learner.settings.opinions, [request.current, *(item.id for item in lists.next + lists.review)]
         lists.ratings = {iri: stars for iri in shown if iri in opinions and (stars := opinions[iri].rating)}
         return lists

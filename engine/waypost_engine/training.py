@@ -63,7 +63,7 @@ def train_course(store: Store, ref: CourseRef) -> CourseModel:
     history = load_history(store, ref)
     run = history.current().run()
     model, identities = fit_course(run, _background(store, ref, history, run))
-    model.trained_at = now()
+    model.trained_at, model.closed_runs = now(), len(history.closed_runs())
     store.documents.save_model(ref, model.encode(), msgspec.json.encode(identities), history.version)
     return model
 

@@ -30,7 +30,7 @@ class Resource(Struct, omit_defaults=True):
     parts: list[Part] = []
     opens: datetime | None = None
     due: datetime | None = None
-    graded: Annotated[bool | None, Meta(description="By default, its type and its scores tell")] = None
+    graded: Annotated[bool | None, Meta(description="By default, its type tells")] = None
     pass_mark: Annotated[Share | None, Meta(description="By default, the course's")] = None
     prerequisites: Annotated[Iris, Meta(description="Resources to be done before this one is recommended")] = []
     anonymous: Annotated[bool, Meta(description="Nothing that anyone does here is kept")] = False

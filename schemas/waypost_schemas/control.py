@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from waypost_schemas.agent import Agent
 from waypost_schemas.limits import Iri, Iris, Name, ShortName
 
 Mode = Literal["on", "paused", "report_only"]
@@ -61,12 +60,7 @@ class RenameGroup(Struct, tag="group_name", tag_field="kind"):
     name: ShortName
 
 
-class MarkContacted(Struct, tag="contacted", tag_field="kind"):
-    learner: Agent
-    contacted: bool = True
-
-
-Change = SetMode | SetRule | SetPrerequisites | SetLinks | RenameGroup | MarkContacted
+Change = SetMode | SetRule | SetPrerequisites | SetLinks | RenameGroup
 
 
 class ControlRequest(Struct):

@@ -79,6 +79,8 @@ class SetAside(Struct):
     body: bytes
     reason: str
     learner: str | None = None  # if it could be made out, so that erasure finds it
+    course: str | None = None  # likewise these two, so that opt-in and anonymity hold for it
+    resource: str | None = None
 
 
 class Batch(Struct):

@@ -36,8 +36,9 @@ def imported(folder, content):
         encode({"statements": THREE, "more": "/next"}),
         json.dumps({"total": 3, "statements": THREE}, indent=1).encode(),
         encode({"more": "/next", "statements": THREE[:1]}) + b"\n" + encode({"statements": THREE[1:]}),
+        b'{"total": 3, "statements": [\n' + LINES.rstrip().replace(b"\n", b",\n") + b"\n]}",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_every_layout_gives_the_same(tmp_path, content):
     assert imported(tmp_path, content) == files.Imported(Receipt(stored=3))
@@ -102,3 +103,9 @@ def test_splitting_in_chunks_of_any_size_agrees_with_the_json_module(values, siz
     text = json.dumps({"statements": values, "more": "}"} if is_page else values, indent=indent).encode()
     chunks = [text[start : start + size] for start in range(0, len(text), size)]
     assert [json.loads(bytes(piece)) for piece in splitting.elements(chunks)] == values
+
+
+@pytest.mark.parametrize("wrap", [lambda one: [one], lambda one: {"statements": [one]}])
+def test_a_line_cut_short_among_arrays_or_pages_spoils_no_other(tmp_path, wrap):
+    first, second, third = (encode(wrap(one)) for one in THREE)
+    assert imported(tmp_path, b"\n".join([first, second[:80], third])).receipt == Receipt(stored=2, set_aside=1)

@@ -241,3 +241,17 @@ def test_no_value_anywhere_escapes_the_count_or_yields_an_unfit_record(data, val
     assert len(batch.records) + batch.dropped + len(batch.set_aside) == 1
     assert b"\\u0000" not in msgspec.json.encode([batch.records, batch.resources])
     assert all(0 <= (share or 0) <= 1 for record in batch.records for share in (record.score, record.progress))
+
+
+@pytest.mark.parametrize(
+    "ending", [b', "result": {"response": "\\ud83d"}}', b', "result": {"duration": NaN}}', b', "res']
+)
+def test_a_broken_statement_still_shows_whose_it_is_and_where(ending):
+    (aside,) = batch_of(encode(statement())[:-1] + ending).set_aside
+    assert (aside.learner, aside.course, aside.resource) == (f"account {SITE} 5", COURSE, PAGE)
+
+
+@pytest.mark.parametrize("suffix", ["&section=2", "#section-1"])
+def test_a_section_of_the_course_page_is_the_course(suffix):
+    record = record_of(statement(target=COURSE + suffix, parents=()))
+    assert record.course == record.resource == record_of(statement(parents=[COURSE + suffix])).course == COURSE

@@ -186,3 +186,32 @@ def test_a_full_cache_drops_a_course_and_loads_it_again(room):
 def test_a_catalogue_with_a_repeated_resource_is_refused(room):
     with pytest.raises(Invalid, match="more than once"):
         room.declare(changes={"light": {"id": IDS["cells"]}})
+
+
+def test_a_catalogue_whose_prerequisites_go_in_a_circle_is_refused(room):
+    with pytest.raises(Invalid, match="circle"):
+        room.declare(changes={"cells": {"prerequisites": [IDS["light"]]}, "light": {"prerequisites": [IDS["cells"]]}})
+
+
+def test_without_a_catalogue_candidates_that_nobody_opened_are_offered(room):
+    bare = Classroom(room.store, "bare")
+    bare.view(1, "cells")
+    bare.control("rule", resource="essay", effect="exclude")
+    assert names(bare.ask(1, candidates=["cells", "essay", "acids", "light"]).next) == ["acids", "light"]
+
+
+def test_a_reset_forgets_the_last_class_once(room):
+    work_backwards(room)
+    training.train_course(room.store, room.ref)
+    room.feedback(100, "cells", "known")
+    room.reset()
+    closed_at = room.now
+    room.feedback(100, "light", "known")
+    room.now = closed_at - 60_000
+    room.reset()
+    assert names(room.profile(100).feedback) == ["light"]
+    with room.engine.course("default", COURSE) as state:
+        assert state.model.classes is None
+    room.now = 4_000_000_000_000
+    with pytest.raises(Invalid, match="future"):
+        room.reset()

@@ -16,7 +16,7 @@ from waypost_schemas.record import Action, Origin
 MAY_BE_ANONYMOUS = frozenset({"feedback", "questionnaire"})
 """Modules whose events name the user even when the activity is anonymous. Only the block can tell which are."""
 
-_COURSE = re.compile(r".+/course/view\.php\?id=\d+")
+_COURSE = re.compile(r"(.+/course/view\.php\?id=\d+)(?:[&#].*)?")
 _PAGE = re.compile(r"(.+?)/(?:mod/(\w+)|question)/(\w+)\.php\?([^#]*)(?:#(.*))?")
 _PARAMETER = re.compile(r"(?:^|[&;])(\w+)=([^&?]+)")
 _PARTS = {("book", "chapterid"): "chapter", ("lesson", "pageid"): "page"}
@@ -85,8 +85,11 @@ def _place(subject: Subject, reading: Reading) -> None:
     """Move the record to the module that its object belongs to, since a course lists nothing smaller."""
     target = subject.object
     things = (target, *subject.related)
-    reading.course = next((thing for thing in things if _COURSE.fullmatch(thing.id)), reading.course)
-    if reading.course and reading.course.id == target.id:
+    course = next((thing for thing in things if _COURSE.fullmatch(thing.id)), reading.course)
+    reading.course = course
+    if course and (page := _COURSE.fullmatch(course.id)) and page[1] != course.id:  # one section of its page
+        reading.course = Thing(page[1], course.type)
+    if reading.course and course and course.id == target.id:
         reading.resource = reading.course
         return
     in_h5p = reading.part is not None and reading.part.id.startswith("h5p:")

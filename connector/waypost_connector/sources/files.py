@@ -83,9 +83,15 @@ def _splitter(head: bytes) -> Callable[[Iterator[bytes]], Iterator[splitting.Pie
     """Lines are preferred where they can be, because then even a statement that is cut short spoils no other."""
     start = head.lstrip()
     opens_array = start.startswith(b"[") or splitting.PAGE_START.match(start)
-    if not opens_array and _OBJECT_ON_A_LINE.search(start):
+    if _has_whole_first_line(start) if opens_array else _OBJECT_ON_A_LINE.search(start):
         return splitting.lines
     return splitting.elements if start[:1] in (b"[", b"{", b"") else None
+
+
+def _has_whole_first_line(start: bytes) -> bool:
+    """As JSON Lines has whose lines are arrays or pages."""
+    first, _, rest = start.partition(b"\n")
+    return bool(rest.strip()) and splitting.unwrap(first) is not None
 
 
 def _batches(pieces: Iterator[splitting.Piece]) -> Iterator[Batch]:

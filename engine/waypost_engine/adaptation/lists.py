@@ -14,8 +14,9 @@ from waypost_engine.arrays import Floats, Ints
 from waypost_engine.domain import Domain
 from waypost_engine.events import WHOLE
 from waypost_engine.learner.model import LearnerModel
+from waypost_schemas.control import Controls
 from waypost_schemas.reasons import Reason
-from waypost_schemas.recommendation import Item, Recommendations
+from waypost_schemas.recommendation import Item, RecommendationRequest, Recommendations
 
 _SAMENESS = 0.5
 """What a resource loses for each one of its type and section, past the second, that is already in the list."""
@@ -44,6 +45,17 @@ def compose(
         for resource in _varied(domain, candidates, scores, limit - len(up_next)):
             up_next.append(Advice(resource, _reason(learner, offer, ranking, resource)))
     return Recommendations([_item(domain, entry) for entry in up_next], [_item(domain, entry) for entry in review])
+
+
+def unheard_of(learner: LearnerModel, controls: Controls, request: RecommendationRequest) -> Iterator[Item]:
+    """Without a catalogue, the caller's candidates that nobody has opened yet, in the caller's order."""
+    barred = {request.current, *request.attempting, *controls.prerequisites}
+    barred |= {rule.resource for rule in controls.rules if rule.effect == "exclude"}
+    barred |= {iri for iri, said in learner.settings.opinions.items() if said.hidden}
+    reason = Reason("not_opened")
+    for iri in dict.fromkeys(request.candidates or ()):
+        if iri not in learner.domain.index and iri not in barred:
+            yield Item(iri, iri, "", reason.text, reason.code, reason.params)
 
 
 def _admitted(learner: LearnerModel, offer: Offer, advice: Iterable[Advice]) -> Iterator[Advice]:

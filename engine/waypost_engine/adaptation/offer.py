@@ -18,12 +18,14 @@ class Offer:
 
 
 def prerequisites(learner: LearnerModel, controls: Controls) -> dict[int, list[int]]:
-    """The catalogue's and the teacher's together. One that has been removed holds nothing up."""
+    """The catalogue's and the teacher's together. One that is removed or anonymous holds nothing up."""
     domain = learner.domain
     required: dict[int, list[int]] = {}
     for iri, needs in (*domain.prerequisites.items(), *controls.prerequisites.items()):
         if iri in domain.index:
-            listed = [need for need in domain.indices(needs).tolist() if domain.listed[need]]
+            listed = [
+                need for need in domain.indices(needs).tolist() if domain.listed[need] and not domain.anonymous[need]
+            ]
             required.setdefault(domain.index[iri], []).extend(listed)
     return required
 

@@ -95,7 +95,7 @@ class Teaching:
         # Someone who says that they cram is told sooner.
         notice = DUE_NOTICE * (1 + max(0.0, 2 * (learner.said_habit("cramming") or 0) - 1))
         left = learner.due - learner.at
-        open_work = ~(progress.handed_in | progress.done | self.no_retry)
+        open_work = ~(progress.handed_in | (progress.opened & ~learner.domain.doing) | self.no_retry)
         due = np.flatnonzero(
             open_work & (left <= notice) & (left >= np.where(learner.domain.graded, -OVERDUE_NOTICE, 0))
         )

@@ -45,6 +45,12 @@ class Enrolment(Struct):
     groups: list[str]
     due: dict[int, int]  # their own deadlines, by resource index
 
+    def joined_with(self, other: "Enrolment") -> "Enrolment":
+        """Someone listed twice stays from the first start to the last end, and has the later of two deadlines."""
+        due = dict(sorted([*self.due.items(), *other.due.items()]))
+        groups = sorted({*self.groups, *other.groups})
+        return Enrolment(min(self.since, other.since), max(self.until, other.until), groups, due)
+
 
 class Domain:
     """Resources are indexed in course order, and those removed from the catalogue follow the listed ones.
@@ -173,7 +179,12 @@ class Domain:
             return None, frozenset()
         keyed = [(learner_key(member.learner), member) for member in declared]
         staff = frozenset(key for key, member in keyed if member.role.lower() not in LEARNER_ROLES)
-        return {key: self._enrolment(member) for key, member in keyed if key not in staff}, staff
+        learners: dict[str, Enrolment] = {}
+        for key, member in keyed:
+            if key not in staff:
+                enrolment = self._enrolment(member)
+                learners[key] = learners[key].joined_with(enrolment) if key in learners else enrolment
+        return learners, staff
 
     def _enrolment(self, member: Member) -> Enrolment:
         due = {self.index[iri]: _time(moment, NEVER) for iri, moment in member.due.items() if iri in self.index}

@@ -10,7 +10,6 @@ from waypost_schemas.record import Action
 _JUDGED = action_table(Action.ANSWERED, Action.COMPLETED, Action.SCORED, Action.PASSED, Action.FAILED, Action.SUBMITTED)
 _VERDICT = action_table(Action.PASSED, Action.FAILED)
 _HANDED_IN = action_table(Action.SUBMITTED, Action.COMPLETED, Action.SCORED, Action.PASSED, Action.FAILED)
-_MARKING = action_table(Action.SCORED, Action.PASSED, Action.FAILED, Action.UNCOMPLETED)
 _ROUNDING = 1e-6
 
 
@@ -50,16 +49,15 @@ def final_result(timeline: Timeline) -> bool | None:
 
 
 def withhold(timeline: Timeline, resources: Ints, parts_of: Ints) -> Timeline:
-    """The timeline as it would be had those resources, and the parts of those others, never been marked."""
+    """The timeline without the results of those resources, and of the parts of those others."""
     if not len(resources) and not len(parts_of):
         return timeline
     resource, action = timeline["resource"], timeline["action"]
     hidden = np.isin(resource, resources) | (np.isin(resource, parts_of) & (timeline["part"] != WHOLE))
     hidden &= action != Action.RATED
-    # Completion can be awarded for a pass alone, which would give the result away. The end of an attempt cannot.
-    ends_attempt = np.isin(timeline["time"], timeline["time"][action == Action.ANSWERED]) | ~np.isnan(timeline["score"])
-    keep = ~(hidden & (_MARKING[action] | ((action == Action.COMPLETED) & ~ends_attempt)))
-    blanked = timeline.compress(keep)
-    blanked["score"][hidden[keep]] = np.nan
-    blanked["success"][hidden[keep]] = UNKNOWN
-    return blanked
+    # A verdict, or a completion that may have been awarded for a pass, becomes a blank grade: the work was judged.
+    judging = _VERDICT[action] | ((action == Action.COMPLETED) & np.isnan(timeline["score"]))
+    blanked = timeline.copy()
+    blanked["action"][hidden & judging] = Action.SCORED
+    blanked["score"][hidden], blanked["success"][hidden] = np.nan, UNKNOWN
+    return blanked.compress(~(hidden & (action == Action.UNCOMPLETED)))

@@ -126,3 +126,8 @@ def test_corrections_change_the_list_at_once(room):
     assert names(room.ask(1).next).index("forum") < before.index("forum")
     with pytest.raises(Invalid, match="habits are"):
         room.correct(1, "habit", "visual", 1.0)
+
+
+def test_an_anonymous_prerequisite_holds_nothing_up(room):
+    room.declare(changes={"forum": {"anonymous": True}, "cells": {"prerequisites": [IDS["forum"]]}})
+    assert "cells" in names(room.ask(1).next)

@@ -136,3 +136,24 @@ def test_work_that_is_due_by_each_learners_own_dates(room):
     assert advice(room.ask(2).review) == [("essay", "due_today")]
     room.do(1, "completed", "essay")
     assert room.ask(1, no_retry=["bioquiz"]).review == []
+
+
+@pytest.mark.parametrize("verb", ["completed", "passed", "failed"])
+def test_withholding_does_not_undo_a_hand_in(room, verb):
+    room.declare(changes={"bioquiz": {"due": iso(START - DAY)}, "acids": {"prerequisites": [IDS["bioquiz"]]}})
+    room.do(1, "attempted", "bioquiz")
+    room.do(1, verb, "bioquiz")
+    lists = room.ask(1, withheld=["bioquiz"])
+    assert lists.review == []
+    assert "acids" in names(lists.next)
+
+
+def test_looking_at_an_exercise_does_not_meet_its_deadline(room):
+    room.declare(
+        changes={
+            name: {"type": kind, "due": iso(START + DAY)}
+            for name, kind in (("cells", "page"), ("light", "h5pactivity"))
+        }
+    )
+    room.view(1, "cells", "light")
+    assert advice(room.ask(1).review) == [("light", "due_today")]

@@ -57,3 +57,9 @@ def test_who_is_enrolled():
     ]
     assert domain(members=[staff]).is_enrolled(key("2"), 0)
     assert domain().is_enrolled(key("9"), 0)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_someone_who_enrolled_again_is_enrolled(step):
+    stays = [{"learner": agent(1), "until": iso(START - 9)}, {"learner": agent(1), "from": iso(START - 5)}]
+    assert domain(members=stays[::step]).is_enrolled(f"account {SITE} 1", START)
