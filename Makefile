@@ -10,7 +10,7 @@ demo: $(VENV)/.runtime
 test: $(VENV)/.dev
 	$(BIN)/pytest
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.neural
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -28,5 +28,10 @@ $(VENV)/.runtime: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev,postgres,cluster$(EXTRAS:%=,%)]'
+	$(BIN)/pip install --quiet --editable '.[dev,postgres,cluster]'
 	touch $@ $(VENV)/.runtime
+
+# mypy checks the network against torch's own types.
+$(VENV)/.neural: $(VENV)/.dev
+	$(BIN)/pip install --quiet --editable '.[neural]'
+	touch $@
