@@ -113,8 +113,9 @@ def test_hiding_releasing_and_changing_a_grade_show_at_once(student, course, moo
         ]
 
     assert after("attempt_quiz($cmid, $user, [false, false]);") == (True, "Needs more practice")
+    assert "Missed: 2" in student.slot.locator("[data-region=session] p").inner_text()
     assert after("grade_item_of($cmid)->set_hidden(1);") == (False, "No results yet")
-    assert student.slot.locator("[data-region=session] p").inner_text().endswith("Questions answered: 2.")
+    assert "Missed" not in student.slot.locator("[data-region=session] p").inner_text()
     assert after("grade_item_of($cmid)->set_hidden(0);") == (True, "Needs more practice")
     assert after("grade_item_of($cmid)->update_final_grade($user, 10, 'gradebook');")[0] is False
 

@@ -101,8 +101,9 @@ def test_teachers_get_a_link_to_the_report_and_no_lists(course, login):
     page.goto(f"/report/view.php?courseid={course.id}")
     link = page.get_by_role("main").get_by_role("link", name="Waypost report")
     assert link.get_attribute("href").endswith(f"/blocks/waypost/report.php?id={course.id}")
-    page.goto(f"/blocks/waypost/learning.php?id={course.id}")
-    assert "This is for students" in page.get_by_role("main").inner_text()
+    refusal = page.request.get(f"/blocks/waypost/learning.php?id={course.id}")
+    assert not refusal.ok
+    assert "This is for students" in refusal.text()
 
 
 def test_the_keyboard_alone_gives_and_undoes_feedback(student, course):

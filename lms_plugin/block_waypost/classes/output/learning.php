@@ -92,7 +92,6 @@ class learning implements renderable, templatable {
                 $activities[] = activity::export($cm, $output) + ['completed' => in_array($id, $completed)];
             }
         }
-        // Answers without a mistake need not be right: their marks may be withheld.
         $counts = array_intersect_key($session, ['answers' => true, 'mistakes' => true]);
         $answers = get_string($session['mistakes'] ? 'session_mistakes' : 'session_answers', 'block_waypost', $counts);
         return [
