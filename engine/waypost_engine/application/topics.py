@@ -4,7 +4,7 @@ import numpy as np
 
 from waypost_engine.application.links import Links
 from waypost_engine.domain import Domain
-from waypost_engine.learner.mastery import Topic, Topics
+from waypost_engine.learner.mastery import SECTION, Topic, Topics
 
 
 def find_topics(domain: Domain, links: Links) -> Topics:
@@ -24,7 +24,7 @@ def find_topics(domain: Domain, links: Links) -> Topics:
         resource = domain.resources[index]
         if by_section and domain.sections[index] >= 0:
             name = domain.section_names[domain.sections[index]]
-            place([index], f"section:{name}", resource.section_title or name, None)
+            place([index], SECTION + name, resource.section_title or name, None)
         elif domain.graded[index]:
             place([*pending, index], resource.id, domain.titles[index], index)
             pending = []

@@ -13,6 +13,9 @@ from waypost_engine.learner.outcomes import is_result, passed
 from waypost_engine.methods import bkt
 from waypost_schemas.record import Action
 
+SECTION = "section:"
+"""What the name of a topic that is a section starts with."""
+
 MasteryModel = dict[str, list[float]]
 """The knowledge-tracing parameters of each topic, by its name."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from waypost_engine.arrays import Bools, Floats, Ints
 from waypost_engine.domain import NEVER, Domain
 from waypost_engine.events import Timeline, Timelines
-from waypost_engine.learner.mastery import MasteryTable, Topic, Topics
+from waypost_engine.learner.mastery import SECTION, MasteryTable, Topic, Topics
 from waypost_engine.monitor.progress import Progress
 from waypost_schemas.clock import to_ms
 from waypost_schemas.profile import LearnerSettings
@@ -60,7 +60,8 @@ class LearnerModel:
     def may_know_of(self, topic: Topic) -> bool:
         if topic.named_after is not None:
             return bool(self.nameable[topic.named_after])
-        return bool(np.any(self.nameable & (self.topics.of_resource == topic.index)))
+        section = self.domain.section_names.index(topic.name.removeprefix(SECTION))
+        return bool(np.any(self.nameable & (self.domain.sections == section)))
 
     @cached_property
     def known_since(self) -> dict[int, int]:

@@ -38,6 +38,7 @@ def test_a_quiz_in_a_section_of_quizzes_counts_for_the_topic_it_tests(room):
     room.declare(changes={"chemquiz": {"section": "Tests"}})
     room.attempt(1, "chemquiz", 0, q3=False)
     assert mastery(room, 1)["Chemistry"].evidence == 1
+    assert "Chemistry" not in mastery(room, 1, candidates=["chemquiz"])
 
 
 def test_hidden_things_are_not_named(room):
