@@ -10,6 +10,7 @@ FORUM = f"{SITE}/mod/forum/view.php?id=6"
 BOOK = f"{SITE}/mod/book/view.php?id=5"
 H5P = f"{SITE}/mod/h5pactivity/view.php?id=4"
 SUBMITTED = "\\mod_quiz\\event\\attempt_submitted"
+COMPLETION = "\\core\\event\\course_module_completion_updated"
 EDX_COURSE = "https://edx.example/course/course-v1:X+Y+Z"
 EDX_KEY = "block-v1:X+Y+Z+type@problem+block@ab12"
 
@@ -77,10 +78,20 @@ def test_logstores_success_counts_for_a_question_but_only_failure_for_an_attempt
 
 
 def test_moodles_completion_does_not_repeat_the_attempts_result():
-    event = "\\core\\event\\course_module_completion_updated"
-    completion = record_of(statement("completed", QUIZ, event=event, result={"success": False}))
-    assert completion.success is None
-    assert key(completion) != key(record_of(statement("completed", ATTEMPT, event=SUBMITTED)))
+    assert record_of(statement("completed", H5P, event=COMPLETION, result={"success": False})).success is None
+
+
+@pytest.mark.parametrize("sender", [{"event": COMPLETION}, {"category": BLOCK_CATEGORY}])
+@pytest.mark.parametrize("verb", ["completed", "uncompleted"])
+def test_moodles_completion_hands_no_work_in(sender, verb):
+    for kind in ("assign", "quiz", "workshop"):
+        assert is_dropped(statement(verb, f"{SITE}/mod/{kind}/view.php?id=8", **sender))
+    assert record_of(statement(verb, PAGE, **sender)).action == Action[verb.upper()]
+
+
+@pytest.mark.parametrize("sender", [{"event": SUBMITTED}, {"category": BLOCK_CATEGORY}])
+def test_an_attempt_is_handed_in_before_it_has_a_score(sender):
+    assert record_of(statement("completed", ATTEMPT, **sender)).action == Action.COMPLETED
 
 
 @pytest.mark.parametrize("result", [{"response": None, "completion": True}, {"response": "", "completion": False}])

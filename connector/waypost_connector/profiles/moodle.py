@@ -16,6 +16,9 @@ from waypost_schemas.record import Action, Origin
 MAY_BE_ANONYMOUS = frozenset({"feedback", "questionnaire"})
 """Modules whose events name the user even when the activity is anonymous. Only the block can tell which are."""
 
+_HANDED_IN = frozenset({"assign", "quiz", "workshop"})
+"""Modules that only a submission, an attempt or a grade finishes. Moodle's completion may mean a tick, or a view."""
+
 _COURSE = re.compile(r"(.+/course/view\.php\?id=\d+)(?:[&#].*)?")
 _PAGE = re.compile(r"(.+?)/(?:mod/(\w+)|question)/(\w+)\.php\?([^#]*)(?:#(.*))?")
 _PARAMETER = re.compile(r"(?:^|[&;])(\w+)=([^&?]+)")
@@ -61,12 +64,21 @@ def refine(subject: Subject, reading: Reading) -> Reading | None:
     if not subject.moodle_event and not subject.from_block:
         return reading
     attempt = next((a.attempt for t in (subject.object, *subject.related) if (a := _address(t.id)) and a.attempt), "")
+    if reading.resource.type in _HANDED_IN and _is_completion(subject, reading, attempt):
+        return None
     if reading.resource.type != "choice":  # the options picked in a choice are one event each, in one second
         reading.digest = attempt_digest(attempt) if attempt else 0
     if subject.from_block:
         reading.origin = Origin.BLOCK
         return reading
     return _from_logstore(subject, reading)
+
+
+def _is_completion(subject: Subject, reading: Reading, attempt: str) -> bool:
+    """Whether this is Moodle's activity completion, which shares its verb with the end of an attempt."""
+    if subject.from_block:
+        return reading.action in (Action.COMPLETED, Action.UNCOMPLETED) and not attempt
+    return subject.moodle_event.endswith("course_module_completion_updated")
 
 
 def _from_logstore(subject: Subject, reading: Reading) -> Reading | None:

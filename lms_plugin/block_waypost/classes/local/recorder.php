@@ -128,23 +128,26 @@ class recorder {
     /**
      * A module was ticked or unticked. Whether it was passed is for its grade to say.
      *
+     * A completion shows the learner present, so one that follows from a teacher's grade or override is left out.
+     *
      * @param event $event
      * @param cm_info $cm
      */
     private function completion_updated(event $event, cm_info $cm): void {
         if (isset($event->other['completionstate'])) {
             $verb = $event->other['completionstate'] ? statement::COMPLETED : statement::UNCOMPLETED;
-            $this->queue($event, $event->relateduserid, $verb, [iri::module($cm)]);
+            $own = $verb === statement::UNCOMPLETED || $event->userid == $event->relateduserid;
+            $this->queue($event, $event->relateduserid, $verb, [iri::module($cm)], $own);
         }
     }
 
     /**
-     * The course's completion criteria were met.
+     * The course's completion criteria were met. It is left out if cron or a teacher brought that about.
      *
      * @param event $event
      */
     private function course_completed(event $event): void {
-        $this->queue($event, $event->relateduserid, statement::COMPLETED, []);
+        $this->queue($event, $event->relateduserid, statement::COMPLETED, [], $event->userid == $event->relateduserid);
     }
 
     /**
@@ -273,9 +276,10 @@ class recorder {
      * @param int $userid
      * @param string $verb
      * @param string[] $path
+     * @param bool $own Whether it is the learner's doing. If not, it is sent only to void logstore_xapi's copy.
      */
-    private function queue(event $event, int $userid, string $verb, array $path): void {
-        $own = $userid !== $this->impersonated;
+    private function queue(event $event, int $userid, string $verb, array $path, bool $own = true): void {
+        $own = $own && $userid !== $this->impersonated;
         if (($own || config::logstore_reports()) && $this->scope->covers($userid, $event->timecreated)) {
             $statement = statement::make($this->scope->courseid, $userid, $event->timecreated, statement::deed($verb, $path));
             if (!$own) {

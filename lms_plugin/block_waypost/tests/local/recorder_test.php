@@ -59,10 +59,23 @@ final class recorder_test extends \block_waypost\tests\testcase {
     public function test_completion_is_recorded_both_ways(): void {
         $page = $this->module('page', ['completion' => COMPLETION_TRACKING_MANUAL]);
         $completion = new \completion_info($this->course);
+        $this->setUser($this->student);
         $completion->update_state($page, COMPLETION_COMPLETE, $this->student->id);
         $this->assertSame(["completed /mod/page/view.php?id=$page->id"], $this->records());
         $completion->update_state($page, COMPLETION_INCOMPLETE, $this->student->id);
         $this->assertContains("uncompleted /mod/page/view.php?id=$page->id", $this->records());
+    }
+
+    public function test_completion_that_a_teacher_caused_is_not_the_learners_doing(): void {
+        $rules = ['completion' => COMPLETION_TRACKING_AUTOMATIC, 'completionusegrade' => 1, 'completiongradeitemnumber' => 0];
+        $lesson = $this->module('lesson', $rules + ['grade' => 100]);
+        $this->setUser($this->teacher);
+        $this->item($lesson)->update_final_grade($this->student->id, 0);
+        (new \completion_completion(['course' => $this->course->id, 'userid' => $this->student->id]))->mark_complete();
+
+        $state = (new \completion_info($this->course))->get_data($lesson, false, $this->student->id)->completionstate;
+        $this->assertEquals(COMPLETION_COMPLETE, $state);
+        $this->assertSame(["scored /mod/lesson/view.php?id=$lesson->id 0"], $this->records());
     }
 
     public function test_a_post_is_sent_without_its_text_or_author(): void {

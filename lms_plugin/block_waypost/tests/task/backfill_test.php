@@ -34,6 +34,7 @@ final class backfill_test extends \block_waypost\tests\testcase {
         $page = $this->module('page', ['completion' => COMPLETION_TRACKING_MANUAL]);
         [$quiz, $assign] = [$this->quiz(), $this->module('assign')];
         $this->view($page);
+        $this->setUser($this->student);
         (new \completion_info($this->course))->update_state($page, COMPLETION_COMPLETE, $this->student->id);
         $this->attempt($quiz, [1 => 1, 2 => 0]);
         $this->mark($assign, 20);
