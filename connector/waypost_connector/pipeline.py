@@ -11,7 +11,7 @@ from waypost_connector.profiles.reading import Reading
 from waypost_connector.splitting import UNREADABLE, Piece, unwrap
 from waypost_schemas import clock
 from waypost_schemas.errors import Invalid, TooLarge
-from waypost_schemas.record import Action, Batch, Origin, Receipt, Record, SeenResource, SetAside, Sink, Void
+from waypost_schemas.record import Action, Batch, Receipt, Record, SeenResource, SetAside, Sink, Void
 from waypost_schemas.statement import Result
 
 MAX_WRAPPINGS = 6
@@ -158,10 +158,8 @@ class Translator:
 
 
 def _is_blank_answer(reading: Reading, result: Result) -> bool:
-    """Moodle reports every question of an attempt as answered. One left blank shows nothing of what is known."""
-    if reading.needs_response:
-        return result.completion is False or result.response in (None, "")
-    return result.completion is False and reading.origin == Origin.BLOCK and reading.action == Action.ANSWERED
+    """logstore_xapi reports every question of an attempt as answered, even one that carries no marks."""
+    return reading.needs_response and (result.completion is False or result.response in (None, ""))
 
 
 def _made_up_id(piece: Piece) -> str:

@@ -99,6 +99,12 @@ def test_a_question_left_blank_is_no_answer(result):
     assert is_dropped(statement("answered", QUESTION, event=SUBMITTED, result={**result, "success": False}))
 
 
+def test_the_block_gives_a_question_left_blank_as_wrong():
+    result = {"score": {"scaled": 0}, "success": False, "completion": False}
+    record = record_of(statement("answered", QUESTION, category=BLOCK_CATEGORY, result=result))
+    assert (record.part, record.score, record.success) == ("question:12", 0, False)
+
+
 def test_what_may_be_anonymous_is_taken_only_from_the_block():
     feedback, viewed = f"{SITE}/mod/feedback/view.php?id=3", "\\mod_feedback\\event\\course_module_viewed"
     assert is_dropped(statement("viewed", feedback, event=viewed))

@@ -79,8 +79,10 @@ class attempts {
         foreach ($marked ? $usage->get_attempt_iterator() : [] as $question) {
             $outof += $question->get_max_mark();
             $state = $question->get_state();
-            if ($state->is_graded() || $state == \question_state::$needsgrading) {
-                $score = statement::score($question->get_fraction(), 0, 1);
+            // A question left blank counts as wrong, or a few right answers among many blanks would look like mastery.
+            $blank = $state->is_gave_up() && $question->get_max_mark() > 0;
+            if ($blank || $state->is_graded() || $state == \question_state::$needsgrading) {
+                $score = statement::score($blank ? 0 : $question->get_fraction(), 0, 1);
                 $deeds[] = statement::deed(
                     statement::ANSWERED,
                     [...$path, iri::page("/question/question.php?cmid=$cm->id&id={$question->get_question_id()}")],

@@ -121,7 +121,19 @@ final class recorder_test extends \block_waypost\tests\testcase {
             "completed /mod/quiz/attempt.php?attempt=$worse&cmid=$quiz->id 0",
         ], $this->records(null, 'completed|scored'));
         $this->assertContains('answered First 0', $this->records());
-        $this->assertNotContains('answered Second 0', $this->records());
+    }
+
+    public function test_a_question_left_blank_is_wrong_if_it_carries_marks(): void {
+        global $DB;
+
+        $quiz = $this->quiz();
+        $this->add_question($quiz, 'truefalse', 'Unmarked');
+        $DB->set_field('quiz_slots', 'maxmark', 0, ['quizid' => $quiz->instance, 'slot' => 3]);
+        $this->attempt($quiz, [1 => 1]);
+
+        $this->assertSame(['answered First 1', 'answered Second 0'], $this->records(null, 'answered'));
+        $results = array_column($this->backend->standing(), 'result');
+        $this->assertSame([true, false], array_column($results, 'success'));
     }
 
     public function test_an_essay_has_no_score_until_it_is_marked(): void {
