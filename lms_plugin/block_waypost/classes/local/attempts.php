@@ -40,7 +40,7 @@ class attempts {
      *
      * @param scope $scope
      * @param int $attemptid
-     * @param int|null $time That of the event by which it was handed in, if known.
+     * @param int|null $time When it counts as handed in, if an event tells.
      * @param bool $impersonated Whether it was handed in by someone logged in as the learner.
      */
     public static function quiz(scope $scope, int $attemptid, ?int $time = null, bool $impersonated = false): void {
@@ -60,6 +60,28 @@ class attempts {
         if (!$own) {
             $ledger->ignore();
         }
+    }
+
+    /**
+     * When the learner last worked on a quiz attempt.
+     *
+     * At least a minute after its start, whose event can lag: an attempt that starts after it ends would look unfinished.
+     *
+     * @param int $attemptid
+     * @return int 0 if that is not known.
+     */
+    public static function last_worked_on(int $attemptid): int {
+        global $DB;
+
+        $times = $DB->get_record_sql(
+            'SELECT MAX(a.timestart) AS began, MAX(s.timecreated) AS latest
+               FROM {quiz_attempts} a
+               JOIN {question_attempts} q ON q.questionusageid = a.uniqueid
+               JOIN {question_attempt_steps} s ON s.questionattemptid = q.id AND s.userid = a.userid
+              WHERE a.id = ?',
+            [$attemptid]
+        );
+        return $times->latest ? max($times->latest, $times->began + MINSECS) : 0;
     }
 
     /**

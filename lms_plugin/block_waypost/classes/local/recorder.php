@@ -172,6 +172,7 @@ class recorder {
 
     /**
      * An assignment was handed in. A team's submission counts for each member, or the others would be told it is due.
+     * For all but the one who handed it in, it is a grade without a score: the work is in, but they were not present.
      *
      * @param event $event
      * @param cm_info $cm
@@ -184,7 +185,8 @@ class recorder {
             ? [$event->relateduserid ?: $event->userid]
             : $DB->get_fieldset('groups_members', 'userid', ['groupid' => $submission->groupid]);
         foreach (in_array($this->impersonated, $userids) ? [$this->impersonated] : $userids as $userid) {
-            $this->queue($event, $userid, statement::SUBMITTED, [iri::module($cm)]);
+            $verb = $userid == $event->userid ? statement::SUBMITTED : statement::SCORED;
+            $this->queue($event, $userid, $verb, [iri::module($cm)]);
         }
     }
 
@@ -201,10 +203,15 @@ class recorder {
     /**
      * A quiz attempt was handed in.
      *
+     * If cron did that, it is dated by the learner's last step, unless it has to match logstore_xapi's copy.
+     *
      * @param event $event
      */
     private function attempt_submitted(event $event): void {
-        attempts::quiz($this->scope, $event->objectid, $event->timecreated, $event->relateduserid == $this->impersonated);
+        $time = $event->userid == $event->relateduserid || config::logstore_reports()
+            ? $event->timecreated
+            : min($event->timecreated, attempts::last_worked_on($event->objectid) ?: $event->timecreated);
+        attempts::quiz($this->scope, $event->objectid, $time, $event->relateduserid == $this->impersonated);
     }
 
     /**

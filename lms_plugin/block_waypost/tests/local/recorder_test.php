@@ -106,7 +106,7 @@ final class recorder_test extends \block_waypost\tests\testcase {
         (new \assign($cm->context, $cm, $this->course))->save_submission($work, $notices);
 
         $this->assertSame(["submit /mod/assign/view.php?id=$cm->id"], $this->records());
-        $this->assertSame($this->records(), $this->records($mate));
+        $this->assertSame(["scored /mod/assign/view.php?id=$cm->id"], $this->records($mate));
         $this->assertSame([], $this->records($other));
     }
 
@@ -134,6 +134,26 @@ final class recorder_test extends \block_waypost\tests\testcase {
         $this->assertSame(['answered First 1', 'answered Second 0'], $this->records(null, 'answered'));
         $results = array_column($this->backend->standing(), 'result');
         $this->assertSame([true, false], array_column($results, 'success'));
+    }
+
+    public function test_an_attempt_that_cron_hands_in_is_dated_by_the_learners_last_step(): void {
+        $began = time() - 3 * DAYSECS;
+        $quiz = $this->quiz(['timeclose' => $began + DAYSECS, 'overduehandling' => 'autosubmit']);
+        $this->setUser($this->student);
+        $settings = \mod_quiz\quiz_settings::create($quiz->instance, $this->student->id);
+        $usage = \question_engine::make_questions_usage_by_activity('mod_quiz', $quiz->context);
+        $usage->set_preferred_behaviour('deferredfeedback');
+        $attempt = quiz_create_attempt($settings, 1, null, $began, false, $this->student->id);
+        quiz_start_new_attempt($settings, $usage, $attempt, 1, $began);
+        $id = quiz_attempt_save_started($settings, $usage, $attempt, $began)->id;
+        \mod_quiz\quiz_attempt::create($id)->process_submitted_actions($began + 600, false, [1 => ['answer' => 'True']]);
+        $this->setAdminUser();
+        \mod_quiz\quiz_attempt::create($id)->handle_if_time_expired(time(), false);
+        $this->cron(true);
+
+        $this->assertCount(3, $this->records(null, 'answered|completed'));
+        $results = array_filter($this->backend->standing(), fn($statement) => isset($statement['result']));
+        $this->assertSame(array_fill(0, 3, iri::time($began + 600)), array_column($results, 'timestamp'));
     }
 
     public function test_an_essay_has_no_score_until_it_is_marked(): void {
