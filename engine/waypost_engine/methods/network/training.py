@@ -68,7 +68,7 @@ def _accuracy(confusion: NDArray[np.int64]) -> float:
 def train(texts: Texts, openings: Openings, held_out: NDArray[np.bool_], settings: Settings) -> Fitted:
     """Fit the network as if the `held_out` resources did not exist, and keep the epoch that places them best."""
     # oneDNN keeps a compiled kernel for every shape of batch, which here costs over a gigabyte and saves no time.
-    torch.backends.mkldnn.enabled = False
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(settings.seed)
