@@ -143,6 +143,15 @@ class ledger {
     }
 
     /**
+     * Notes that it has been sent by a statement that will never need correcting.
+     *
+     * @param int $time
+     */
+    public function mark_sent(int $time): void {
+        $this->save(['fingerprint' => self::fingerprint([]), 'ignored' => 0, 'timeresult' => $time]);
+    }
+
+    /**
      * Makes these the only statements that stand for the result.
      *
      * @param array[] $deeds Empty to take the result back.

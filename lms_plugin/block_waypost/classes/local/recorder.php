@@ -167,7 +167,9 @@ class recorder {
      * @param cm_info $cm
      */
     private function submitted(event $event, cm_info $cm): void {
-        $this->queue($event, $event->relateduserid ?: $event->userid, statement::SUBMITTED, [iri::module($cm)]);
+        $userid = (int) ($event->relateduserid ?: $event->userid);
+        $this->queue($event, $userid, statement::SUBMITTED, [iri::module($cm)]);
+        submissions::note($this->scope, $cm, $userid, $event->timecreated, $userid === $this->impersonated);
     }
 
     /**
@@ -184,7 +186,11 @@ class recorder {
         $userids = empty($submission->groupid) || $submission->userid
             ? [$event->relateduserid ?: $event->userid]
             : $DB->get_fieldset('groups_members', 'userid', ['groupid' => $submission->groupid]);
-        foreach (in_array($this->impersonated, $userids) ? [$this->impersonated] : $userids as $userid) {
+        $impersonated = in_array($this->impersonated, $userids);
+        foreach ($userids as $userid) {
+            submissions::note($this->scope, $cm, $userid, $event->timecreated, $impersonated);
+        }
+        foreach ($impersonated ? [$this->impersonated] : $userids as $userid) {
             $verb = $userid == $event->userid ? statement::SUBMITTED : statement::SCORED;
             $this->queue($event, $userid, $verb, [iri::module($cm)]);
         }

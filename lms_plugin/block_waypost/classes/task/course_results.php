@@ -20,9 +20,10 @@ use block_waypost\local\attempts;
 use block_waypost\local\course;
 use block_waypost\local\grades;
 use block_waypost\local\scope;
+use block_waypost\local\submissions;
 
 /**
- * Queues the attempts, grades and final results of one course that the backend lacks.
+ * Queues the attempts, submissions, grades and final results of one course that the backend lacks.
  *
  * @package    block_waypost
  * @copyright  2027 The Waypost authors
@@ -49,6 +50,7 @@ class course_results extends \core\task\adhoc_task {
     public static function sweep(int $courseid, int $userid = 0): void {
         $scope = $userid ? new scope($courseid) : (new scope($courseid))->preload();
         attempts::sweep($scope, $userid);
+        submissions::sweep($scope, $userid);
         grades::sweep($scope, $userid);
         if (!$userid) {
             grades::final_results($scope);
