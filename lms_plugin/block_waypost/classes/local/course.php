@@ -59,13 +59,15 @@ class course {
         }
         $using = $DB->get_fieldset_sql(...self::using_sql());
         $active = $DB->get_fieldset('block_waypost_course', 'courseid', ['active' => 1]);
-        $waiting = $DB->get_fieldset_select('block_waypost_outbox', 'DISTINCT courseid', 'iscall = 0');
+        $waiting = $DB->get_fieldset_select('block_waypost_outbox', 'DISTINCT courseid', 'courseid > 0');
         foreach (array_diff($using, $active) as $courseid) {
             self::start($courseid);
         }
-        foreach (array_diff(array_unique([...$active, ...$waiting]), $using) as $courseid) {
+        foreach (array_diff($active, $using) as $courseid) {
             self::update($courseid, ['active' => 0]);
-            $DB->delete_records('block_waypost_outbox', ['courseid' => $courseid, 'iscall' => 0]);
+        }
+        foreach (array_diff($waiting, $using) as $courseid) {
+            outbox::discard_collected(['courseid' => $courseid]);
         }
     }
 
@@ -78,6 +80,7 @@ class course {
         if (!self::uses_waypost($courseid) || self::state($courseid)->active) {
             return;
         }
+        run::catch_up($courseid);
         ledger::mark_unsent($courseid);
         backfill::queue($courseid);
         self::update($courseid, ['active' => 1, 'timestarted' => time(), 'sentrevision' => 0, 'senthash' => null]);

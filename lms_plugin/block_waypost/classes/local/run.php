@@ -61,7 +61,7 @@ class run {
     }
 
     /**
-     * Closes the run.
+     * Closes the run. If the course has stopped using Waypost, the backend hears of it only when it starts again.
      *
      * @param int $courseid
      */
@@ -74,10 +74,36 @@ class run {
         // Times are whole seconds, and all that has been recorded belongs to the run that ends.
         $latest = $DB->get_field('block_waypost_result', 'MAX(timeresult)', ['courseid' => $courseid]);
         $at = max(time(), (int) $latest) + 1;
-        outbox::queue_call('POST', '/v1/courses/reset', ['course' => iri::course($courseid), 'at' => iri::time($at)], $courseid);
+        if (course::uses_waypost($courseid)) {
+            self::queue_reset($courseid, $at);
+        } else {
+            course::update($courseid, ['active' => 0]);
+        }
         // Forgotten first, so that deleting the grades and attempts takes nothing back.
         $DB->delete_records('block_waypost_result', ['courseid' => $courseid]);
         course::update($courseid, ['timereset' => $at, 'senthash' => null]);
         catalogue_sync::mark_stale($courseid);
+    }
+
+    /**
+     * Queues a reset that the backend may have missed, as a course starts again. One that it knows of changes nothing.
+     *
+     * @param int $courseid
+     */
+    public static function catch_up(int $courseid): void {
+        $state = course::state($courseid);
+        if ($state->timestarted && $state->timereset > $state->timestarted) {
+            self::queue_reset($courseid, $state->timereset);
+        }
+    }
+
+    /**
+     * Queues the end of a run.
+     *
+     * @param int $courseid
+     * @param int $at
+     */
+    private static function queue_reset(int $courseid, int $at): void {
+        outbox::queue_call('POST', '/v1/courses/reset', ['course' => iri::course($courseid), 'at' => iri::time($at)], $courseid);
     }
 }

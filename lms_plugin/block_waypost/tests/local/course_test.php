@@ -100,4 +100,35 @@ final class course_test extends \block_waypost\tests\testcase {
         admin_write_settings(['s_block_waypost_risk' => '0']);
         $this->assertFalse($this->catalogue()['risk']);
     }
+
+    public function test_stopping_drops_all_that_waits_except_deletions(): void {
+        $courseid = $this->course->id;
+        $this->cron();
+        $this->backend->received = [];
+        outbox::queue_call('POST', '/v1/impressions', ['course' => 'c', 'shown' => []], $courseid, $this->student->id);
+        outbox::queue_call('POST', '/v1/report/form', ['action' => 'contacted'], $courseid);
+        erasure::user($this->teacher->id, $courseid);
+        run::close_with_results($courseid);
+        $this->remove_block();
+        $this->assertSame([erasure::LEARNER_PATH], array_column($this->backend->received, 'path'));
+
+        $this->add_block();
+        $this->cron();
+        $this->assertCount(1, $this->backend->bodies('/v1/courses/reset'));
+    }
+
+    public function test_a_stopped_courses_reset_is_told_only_when_it_starts_again(): void {
+        $this->cron();
+        $this->remove_block();
+        $this->backend->received = [];
+        reset_course_userdata((object) ['id' => $this->course->id, 'reset_completion' => 1]);
+        (new delivery(new client(), 60))->calls();
+        $this->cron(true);
+        $this->assertSame([], $this->backend->received);
+
+        $this->add_block();
+        $this->cron();
+        $this->assertSame(['/v1/courses/reset', '/v1/catalogue'], array_column($this->backend->received, 'path'));
+        $this->assertSame(iri::time(course::state($this->course->id)->timereset), $this->backend->received[0]['body']['at']);
+    }
 }
