@@ -140,7 +140,6 @@ class members {
                 $ingroup[$groupid][] = $userid;
             }
         }
-        $users = array_combine($learners, array_map(fn($userid) => (object) ['id' => $userid], $learners));
         $deadlines = [];
         foreach (get_fast_modinfo($courseid, -1)->get_cms() as $cm) {
             if (!$cm->visible || !(isset($dated[$cm->id]) || isset(self::OVERRIDES[$cm->modname]))) {
@@ -153,14 +152,28 @@ class members {
                 }
             }
             if (isset($dated[$cm->id]) && ($cm->availability || $cm->get_section_info()->availability)) {
-                $allowed = (new \core_availability\info_module($cm))->filter_user_list($users);
-                $own = array_fill_keys(array_keys(array_diff_key($users, $allowed)), null) + $own;
+                $own = array_fill_keys(self::kept_out($cm, $learners), null) + $own;
             }
             foreach ($own as $userid => $due) {
                 $deadlines[$userid][iri::module($cm)] = $due;
             }
         }
         return $deadlines;
+    }
+
+    /**
+     * Those whom a module's lasting restrictions, such as to a group, keep out.
+     *
+     * @param cm_info $cm
+     * @param int[] $learners
+     * @return int[]
+     */
+    private static function kept_out(cm_info $cm, array $learners): array {
+        global $DB;
+
+        // Not filter_user_list(), which finds a group empty if its members are hidden from the current user.
+        [$sql, $params] = (new \core_availability\info_module($cm))->get_user_list_sql(false);
+        return $sql ? array_diff($learners, $DB->get_fieldset_sql($sql, $params)) : [];
     }
 
     /**

@@ -157,4 +157,29 @@ final class catalogue_test extends \block_waypost\tests\testcase {
         $this->assertSame([], backend::ask($this->course->id, $this->student->id, '/v1/recommendations'));
         $this->assertStringContainsString('too large', (new \block_waypost\check\connection())->get_result()->get_summary());
     }
+
+    public function test_a_hidden_groups_deadlines_are_the_same_whoever_asks(): void {
+        global $DB;
+
+        $outsider = $this->enrol();
+        $hidden = ['courseid' => $this->course->id, 'visibility' => GROUPS_VISIBILITY_NONE];
+        groups_add_member($group = $this->getDataGenerator()->create_group($hidden), $this->student);
+        $rule = fn($op, $condition) => json_encode(['op' => $op, 'c' => [$condition], 'showc' => [false], 'show' => false]);
+        $ingroup = ['type' => 'group', 'id' => (int) $group->id];
+        $work = fn($section, $availability) => iri::module(
+            $this->module('assign', ['duedate' => 1800000000, 'section' => $section, 'availability' => $availability])
+        );
+        $theirs = $work(1, $rule('&', $ingroup));
+        $others = $work(1, $rule('!&', $ingroup));
+        $work(1, $rule('&', ['type' => 'date', 'd' => '>=', 't' => 1700000000]));
+        $both = $work(2, $rule('&', ['type' => 'group']));
+        $DB->set_field('course_sections', 'availability', $rule('&', $ingroup), ['course' => $this->course->id, 'section' => 2]);
+        rebuild_course_cache($this->course->id);
+
+        foreach ([get_admin(), $this->student, $outsider] as $user) {
+            $this->setUser($user);
+            $due = array_column(catalogue::build($this->course->id)['members'], 'due');
+            $this->assertSame([[$others => null], [$theirs => null, $both => null]], $due);
+        }
+    }
 }
