@@ -181,6 +181,9 @@ class consent {
             foreach (array_diff($waiting, self::filter($waiting)) as $userid) {
                 outbox::discard_collected(['userid' => $userid]);
             }
+        } else {
+            // The undecided now take part. Cron starts each course again, which sends their past.
+            $DB->set_field('block_waypost_course', 'active', 0, ['active' => 1]);
         }
         catalogue_sync::mark_all_stale();
     }

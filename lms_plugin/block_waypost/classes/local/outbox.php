@@ -85,7 +85,8 @@ class outbox {
     }
 
     /**
-     * Some waiting statements.
+     * Some waiting statements. Those of a course that has just started wait for its catalogue, since the backend
+     * drops what the consent policy in the previous one forbids.
      *
      * @param array $conditions On courseid and userid.
      * @param int $limit
@@ -95,7 +96,10 @@ class outbox {
     public static function statements(array $conditions, int $limit, string $sort = 'id'): array {
         global $DB;
 
-        return $DB->get_records_menu('block_waypost_outbox', $conditions + ['iscall' => 0], $sort, 'id, body', 0, $limit);
+        $conditions += ['iscall' => 0];
+        $starting = 'SELECT s.courseid FROM {block_waypost_course} s WHERE s.active = 1 AND s.sentrevision = 0';
+        $select = self::select($conditions) . " AND courseid NOT IN ($starting)";
+        return $DB->get_records_select_menu('block_waypost_outbox', $select, $conditions, $sort, 'id, body', 0, $limit);
     }
 
     /**
@@ -119,11 +123,21 @@ class outbox {
     public static function discard_collected(array $conditions): void {
         global $DB;
 
-        $select = implode(' AND ', array_map(fn($field) => "$field = :$field", array_keys($conditions)));
+        $select = self::select($conditions);
         $DB->delete_records_select(
             'block_waypost_outbox',
             "$select AND (iscall = 0 OR path NOT IN (:consent, :erase, :delete))",
             $conditions + ['consent' => consent::PATH, 'erase' => erasure::LEARNER_PATH, 'delete' => erasure::COURSE_PATH]
         );
+    }
+
+    /**
+     * Conditions as SQL, with a parameter named after each field.
+     *
+     * @param array $conditions
+     * @return string
+     */
+    private static function select(array $conditions): string {
+        return implode(' AND ', array_map(fn($field) => "$field = :$field", array_keys($conditions)));
     }
 }

@@ -86,4 +86,26 @@ final class consent_test extends \block_waypost\tests\testcase {
         $this->assertSame([], $this->records($undecided));
         $this->assertSame(['student', 'staff'], array_column($this->catalogue()['members'], 'role'));
     }
+
+    public function test_moving_to_opt_out_sends_the_past_of_the_undecided_after_the_new_policy(): void {
+        global $CFG;
+        require_once($CFG->libdir . '/adminlib.php');
+
+        $this->enable_log();
+        admin_write_settings(['s_block_waypost_consent' => 'opt_in']);
+        [$page, $assign, $refuser] = [$this->module('page'), $this->module('assign'), $this->enrol()];
+        consent::set($refuser->id, false);
+        foreach ([$this->student, $refuser] as $user) {
+            $this->view($page, $user);
+            $this->mark($assign, 50, $user);
+        }
+        $this->assertSame([], $this->records());
+
+        admin_write_settings(['s_block_waypost_consent' => 'opt_out']);
+        course::review();
+        $this->runAdhocTasks(\block_waypost\task\backfill::class);
+        $this->assertSame(0, (new delivery(new client(), 60))->statements());
+        $past = ["scored /mod/assign/view.php?id=$assign->id 0.5", "viewed /mod/page/view.php?id=$page->id"];
+        $this->assertSame([$past, []], [$this->records(), $this->records($refuser)]);
+    }
 }
