@@ -102,7 +102,7 @@ class catalogue {
      * @param \section_info[]|null $sections By default, the whole course.
      * @return cm_info[] By id.
      */
-    private static function modules(\course_modinfo $modinfo, ?array $sections = null): array {
+    public static function modules(\course_modinfo $modinfo, ?array $sections = null): array {
         $modules = [];
         foreach ($sections ?? $modinfo->get_listed_section_info_all() as $section) {
             foreach ($modinfo->sections[$section->section] ?? [] as $cmid) {

@@ -17,6 +17,7 @@
 namespace block_waypost\student;
 
 use block_waypost\local\access;
+use block_waypost\local\catalogue;
 use block_waypost\local\iri;
 use cm_info;
 use stdClass;
@@ -62,7 +63,9 @@ class offer {
      * @return cm_info[] By id, in course order.
      */
     public static function visible(int $courseid, int $userid): array {
-        return array_filter(access::candidates($courseid, $userid), fn(cm_info $cm) => !self::is_for_other_groups($cm, $userid));
+        $ordered = catalogue::modules(get_fast_modinfo($courseid, $userid));
+        $candidates = array_intersect_key($ordered, access::candidates($courseid, $userid));
+        return array_filter($candidates, fn(cm_info $cm) => !self::is_for_other_groups($cm, $userid));
     }
 
     /**

@@ -135,4 +135,15 @@ final class advice_test extends testcase {
         $this->assertEquals([$ids[1], $ids[3], $ids[4]], array_column($this->shown(null), 'cmid'));
         $this->assertEquals([$ids[5], $ids[1], $ids[3]], array_column($this->shown(null, $ids[4]), 'cmid'));
     }
+
+    public function test_the_course_order_has_subsections_in_their_place(): void {
+        \core\plugininfo\mod::enable_plugin('subsection', 1);
+        $first = $this->module('page', ['section' => 1]);
+        $inner = $this->module('subsection', ['section' => 1])->get_delegated_section_info();
+        $last = $this->module('page', ['section' => 2]);
+        $second = $this->module('page', ['section' => $inner->section]);
+        $this->backend->go_down();
+
+        $this->assertEquals([$first->id, $second->id, $last->id], array_column($this->shown(null), 'cmid'));
+    }
 }
