@@ -38,6 +38,7 @@ class ViewRequest(ReportRequest, kw_only=True):
     show: Annotated[Name, Meta(description="A filter, as the page's own links spell it")] = ""
     start: Annotated[int, Meta(ge=0, description="The first row or column of a long table")] | None = None
     found: Annotated[Agents | None, Meta(description="Those whose name the teacher searched for")] = None
+    left_out: Annotated[int, Meta(ge=0, description="How many are not in `learners` for want of consent")] = 0
     said: Annotated[Said | None, Meta(description="What came of the form that was just sent")] = None
     hidden: Annotated[Iris, Meta(description="Resources that no learner can open now")] = field(default_factory=list)
     preview: Annotated[

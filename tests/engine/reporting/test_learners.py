@@ -85,6 +85,12 @@ def test_someone_who_opted_out_is_not_taken_for_an_absentee(term, teacher):
         teacher.page("learner", learner=agent("keen"))
 
 
+def test_those_whom_the_host_leaves_out_are_counted_with_them(term, teacher):
+    assert "2 learners have not agreed to take part" in teacher.page("help", left_out=2).text
+    term.store.privacy.set_consent("default", "account https://lms.example keen", False)
+    assert "3 learners have not agreed to take part" in teacher.page("help", left_out=2).text
+
+
 def test_a_contacted_learner_leaves_the_first_page_for_two_weeks(term):
     teacher = Teacher(term.engine)
     term.declare(changes=ESSAY_DUE, members=[member("keen"), member("absent")], end="2100-01-01T00:00:00Z")

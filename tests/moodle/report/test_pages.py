@@ -45,6 +45,17 @@ def test_suspended_learners_go_and_risk_can_be_turned_off(moodle, worked, reader
     assert teacher.report.get_by_role("columnheader", name="Need").count() == 0
 
 
+def test_students_who_have_not_agreed_are_counted_and_not_shown(moodle, worked, reader):
+    moodle.configure(consent="opt_in")
+    teacher = reader().open()
+    expect(teacher.report).to_contain_text("3 learners have not agreed to take part")
+    moodle.php("\\block_waypost\\local\\consent::set($user, true);", user=worked.students[1].id)
+    assert teacher.open(page="help").names() == ["Student Two"]
+    expect(teacher.report).to_contain_text("2 learners have not agreed to take part")
+    teacher.open(page="learner", learner=worked.students[0].id)
+    expect(teacher.page.get_by_role("main")).to_contain_text("This learner is not taking part")
+
+
 def test_names_stay_text_in_pages_and_sheets_and_never_reach_the_backend(moodle, worked, reader, backend):
     code = """$DB->set_field('user', 'firstname', '=1+1', ['id' => $one]);
         $DB->set_field('user', 'lastname', $markup, ['id' => $two]);"""

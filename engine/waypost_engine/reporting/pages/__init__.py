@@ -91,8 +91,8 @@ def _notes(scene: Scene) -> list[Value]:
         notes.append(say("learned_later"))
     if cohort.is_over:
         notes.append(say("over"))
-    if cohort.opted_out and page in ("overview", "help"):
-        notes.append(say("opted_out", count=cohort.opted_out))
+    if (left_out := cohort.opted_out + scene.request.left_out) and page in ("overview", "help"):
+        notes.append(say("opted_out", count=left_out))
     if mode == "paused" or (mode == "report_only" and page in ("overview", "uptake", "controls")):
         notes.append(say(f"note_{mode}"))
     return notes

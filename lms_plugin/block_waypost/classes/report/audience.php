@@ -16,6 +16,7 @@
 
 namespace block_waypost\report;
 
+use block_waypost\local\consent;
 use block_waypost\local\course;
 use block_waypost\local\iri;
 use context_course;
@@ -137,13 +138,13 @@ class audience {
     }
 
     /**
-     * Users as the backend knows them.
+     * Users as the backend knows them. Those who do not take part are left out, so that no request names them.
      *
      * @param int[] $userids
      * @return array[]
      */
     public static function agents(array $userids): array {
-        return array_map(iri::agent(...), array_values($userids));
+        return array_map(iri::agent(...), consent::filter($userids));
     }
 
     /**

@@ -19,6 +19,7 @@ namespace block_waypost\report;
 use block_waypost\local\backend;
 use block_waypost\local\backend_exception;
 use block_waypost\local\config;
+use block_waypost\local\consent;
 use block_waypost\local\iri;
 use block_waypost\local\withheld;
 use block_waypost\student\offer;
@@ -107,6 +108,10 @@ class page {
         if (optional_param('unsaved', false, PARAM_BOOL)) {
             echo $OUTPUT->notification(get_string('report_moodle_unsaved', 'block_waypost'), 'error', false);
         }
+        if (!empty($this->query['learner']) && !consent::allows($this->query['learner'])) {
+            echo $OUTPUT->notification(get_string('error_noconsent', 'block_waypost'), 'info', false) . $OUTPUT->footer();
+            return;
+        }
         try {
             $view = backend::ask_course($course->id, '/v1/report/view', $this->request());
             $host = ['url' => self::url($course->id)->out_omit_querystring(), 'sesskey' => sesskey()];
@@ -165,6 +170,7 @@ class page {
         global $USER;
         $course = $this->audience->course;
         $request = array_diff_key($this->query, ['search' => 1]) + $this->scope() + ['viewer' => $this->audience->viewer()];
+        $request['left_out'] = count($this->audience->userids) - count($request['learners']);
         if (isset($this->query['search'])) {
             $request['found'] = audience::agents($this->audience->named($this->query['search']));
         }
