@@ -78,6 +78,17 @@ final class recorder_test extends \block_waypost\tests\testcase {
         $this->assertSame(["scored /mod/lesson/view.php?id=$lesson->id 0"], $this->records());
     }
 
+    public function test_logstores_copy_of_a_completion_that_a_teacher_caused_is_voided(): void {
+        set_config('enabled_stores', 'logstore_xapi', 'tool_log');
+        $page = $this->module('page', ['completion' => COMPLETION_TRACKING_MANUAL]);
+        $this->setUser($this->teacher);
+        (new \completion_info($this->course))->update_state($page, COMPLETION_COMPLETE, $this->student->id, true);
+
+        $this->assertSame([], $this->records());
+        $verbs = array_column(array_column($this->backend->statements(), 'verb'), 'id');
+        $this->assertSame([statement::VOIDED, statement::COMPLETED], $verbs);
+    }
+
     public function test_a_post_is_sent_without_its_text_or_author(): void {
         $forum = $this->module('forum');
         $this->setUser($this->student);
