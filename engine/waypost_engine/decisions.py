@@ -5,10 +5,11 @@ from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar, get_args
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Catalogue
+from waypost_schemas.clock import to_ms
 from waypost_schemas.control import Change, Controls, RenameGroup, Rule, SetLinks, SetMode, SetPrerequisites, SetRule
 from waypost_schemas.errors import Invalid, TooLarge
 from waypost_schemas.limits import MAX_RESOURCES
@@ -83,6 +84,12 @@ def with_correction(settings: LearnerSettings, correction: CorrectionRequest, at
     value = None if correction.value is None else Correction(correction.value, at)
     _set(getattr(settings, correction.kind), correction.name, value)
     return settings
+
+
+def said_since(settings: LearnerSettings, since: int) -> LearnerSettings:
+    """What a reset at that time leaves, however late it is reported."""
+    kinds = ({name: said for name, said in kind.items() if to_ms(said.at) >= since} for kind in astuple(settings))
+    return LearnerSettings(*kinds)
 
 
 def _set(mapping: dict[K, V], key: K, value: V | None) -> None:

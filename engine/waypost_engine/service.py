@@ -100,10 +100,11 @@ class Engine:
         def closing(runs: list[ClosedRun]) -> list[ClosedRun]:
             return runs if runs and runs[-1].until >= until else [*runs, closed]
 
-        if closing(runs := history.closed_runs()) != runs:
-            for kind in (Kind.SETTINGS, Kind.CONTACTED):
-                self.store.documents.put_each(ref, kind, dict.fromkeys(history.read_each(kind, object)))
         self._edit(ref, Kind.RUNS, list[ClosedRun], closing)
+        for learner in history.read_each(Kind.SETTINGS, LearnerSettings):
+            self._edit(ref, Kind.SETTINGS, LearnerSettings, lambda old: decisions.said_since(old, until), learner)
+        contacted = [learner for learner, at in history.read_each(Kind.CONTACTED, int).items() if at < until]
+        self.store.documents.put_each(ref, Kind.CONTACTED, dict.fromkeys(contacted))
 
     def delete(self, tenant: str, course: str) -> None:
         if ref := self.store.courses.find(tenant, course):

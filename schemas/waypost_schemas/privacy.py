@@ -60,6 +60,7 @@ class CourseExport(Struct):
     settings: LearnerSettings | None = None
     contacted: Annotated[datetime | None, Meta(description="When a teacher marked them as contacted")] = None
     enrolment: Member | None = None
+    earlier_enrolments: Annotated[list[Member], Meta(description="In runs that a reset closed")] = []
     profile: Profile | None = None
     group: str | None = None
     risk: Annotated[float | None, Meta(description="0 to 1; higher is worse")] = None

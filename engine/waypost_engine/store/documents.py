@@ -34,6 +34,8 @@ class Documents:
             old = edit.document(course, kind, member)
             if (new := change(old)) != old:
                 edit.put_document(course, kind, new, member)
+                if kind == Kind.RUNS:  # the scheduler then trains the new run at once
+                    edit.tx.run("UPDATE courses SET trained_at = 0 WHERE id = ?", ref.id)
             return new
 
     def put_each(self, ref: CourseRef, kind: Kind, bodies: Mapping[str, bytes | None]) -> None:

@@ -1,7 +1,7 @@
 """Consent, erasure, retention, and what is held about one learner."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -15,7 +15,7 @@ from waypost_engine.store.records import Records
 from waypost_engine.store.tables import NOWHERE, fingerprint
 from waypost_engine.store.types import CourseRef, Kind
 from waypost_schemas.agent import agent_of, learner_key
-from waypost_schemas.catalogue import Catalogue
+from waypost_schemas.catalogue import Catalogue, ClosedRun, Member
 from waypost_schemas.clock import from_ms
 from waypost_schemas.privacy import CourseExport, ExportedAside, ExportedImpression, LearnerExport
 from waypost_schemas.profile import LearnerSettings
@@ -107,9 +107,15 @@ class Privacy:
         if body := documents.get(ref, Kind.CONTACTED, learner):
             export.contacted = from_ms(int(body))
         if body := documents.get(ref, Kind.CATALOGUE):
-            members = msgspec.json.decode(body, type=Catalogue).members or ()
-            export.enrolment = next((member for member in members if learner_key(member.learner) == learner), None)
+            export.enrolment = next(_enrolments(msgspec.json.decode(body, type=Catalogue), learner), None)
+        for run in msgspec.json.decode(documents.get(ref, Kind.RUNS) or b"[]", type=list[ClosedRun]):
+            export.earlier_enrolments += _enrolments(run.catalogue, learner)
         return export
+
+
+def _enrolments(catalogue: Catalogue | None, learner: str) -> Iterator[Member]:
+    members = catalogue.members if catalogue else None
+    return (member for member in members or () if learner_key(member.learner) == learner)
 
 
 def _mentioning(edit: Edit, learner: str, mailbox: str | None) -> list[tuple[int]]:

@@ -89,6 +89,14 @@ def owners(edit: Edit, iris: Iterable[str]) -> dict[str, dict[int, int]]:
     return found
 
 
+def anonymous_among(edit: Edit, iris: Iterable[str]) -> set[str]:
+    """Those that any course of the tenant has declared anonymous."""
+    keys = [(fingerprint(edit.tenant, iri, ""),) for iri in set(iris)]
+    return {
+        iri for iri, anonymous in edit.tx.lookup(tables.resources, "iri, anonymous", "fingerprint", keys) if anonymous
+    }
+
+
 def _read(edit: Edit, names: dict[tuple[int, Name], bytes]) -> list[tuple[int, Known]]:
     keys = [(name, course) for (course, _), name in names.items()]
     rows = edit.tx.lookup(tables.resources, f"course, {_COLUMNS}", "fingerprint, course", keys)

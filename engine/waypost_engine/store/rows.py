@@ -1,5 +1,7 @@
 """A record as it is stored: a key and a value, both plain tuples, since millions pass through here."""
 
+from typing import Any
+
 from waypost_engine.store.tables import fingerprint
 from waypost_schemas.record import Origin
 
@@ -8,9 +10,9 @@ KEY = "member, time, resource, part, action, digest"
 
 Value = tuple[int, int, float, int, float, float, int, int, bytes]
 VALUE = "rank, revision, score, success, duration, progress, received, voided, ids"
-"""Of two values with one key, the greater in the first six fields wins.
+"""Of two values with one key, the greater in origin and the next five fields wins.
 
-rank      twice the origin, plus one if the statement named this course itself
+rank      twice the origin, plus one if any of its statements named this course itself
 received  of a timeless statement, whose key has the time 0; so time + received is always the record's moment
 ids       of all the statements that told of the event, one after the other
 """
@@ -33,7 +35,10 @@ def merge(one: Value, other: Value) -> Value:
     if one == other:
         return one
     ids = one[8] if one[8] == other[8] else one[8] + other[8]
-    return (*max(one[:6], other[:6]), min(one[6], other[6]), max(one[7], other[7]), ids)
+    named = (one[0] | other[0]) & 1
+    origin, *facts = max((one[0] >> 1, *one[1:6]), (other[0] >> 1, *other[1:6]))
+    winner: Any = (origin * 2 + named, *facts)
+    return (*winner, min(one[6], other[6]), max(one[7], other[7]), ids)
 
 
 def split_ids(ids: bytes) -> list[bytes]:

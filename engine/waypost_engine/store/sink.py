@@ -12,7 +12,7 @@ from waypost_engine.store.database import Conflict, Database
 from waypost_engine.store.editing import Edit, Enrolled, OpenCourse, editing
 from waypost_engine.store.memo import Name
 from waypost_engine.store.placing import homes, place, settle
-from waypost_engine.store.resources import Registered, read_ids, register
+from waypost_engine.store.resources import Registered, anonymous_among, read_ids, register
 from waypost_engine.store.rows import KEY, NONE, VALUE, Key, Value, as_voided, merge, packed_id, split_ids
 from waypost_engine.store.tables import NOBODY, NOWHERE
 from waypost_engine.store.transaction import Row
@@ -108,8 +108,12 @@ class _Writing:
         arrivals, resources = self._introduce([nowhere])
         home = homes(edit, {record.resource for _, record in arrivals[nowhere]})
         by_home: ByCourse[Arrivals] = defaultdict(list)
+        anonymous = anonymous_among(edit, (record.resource for _, record in arrivals[nowhere]))
         for arrival in arrivals[nowhere]:
-            by_home[home.get(arrival[1].resource, nowhere)].append(arrival)
+            if arrival[1].resource in anonymous:
+                self._receipt.dropped += 1
+            else:
+                by_home[home.get(arrival[1].resource, nowhere)].append(arrival)
         names = {course: {(record.resource, "") for _, record in own} for course, own in by_home.items()}
         self._admit(by_home, register(edit, names))
         admitted = [arrival for own in by_home.values() for arrival in own]
@@ -224,11 +228,21 @@ class _Writing:
                 place(self._edit, hidden[course.id])
 
     def _set_aside(self) -> None:
-        """Their time and course cannot be trusted, so any erasure or refusal of consent keeps a learner's out."""
+        """Their time cannot be trusted, so any erasure keeps a learner's out, as do consent and anonymity."""
         batch, tenant = self._sorted.batch, self._edit.tenant
+        if not batch.set_aside:
+            return
+        anonymous = anonymous_among(self._edit, (entry.resource for entry in batch.set_aside if entry.resource))
+        named = {(tables.fingerprint(tenant, entry.course),) for entry in batch.set_aside if entry.course}
+        opt_in = dict(self._tx.lookup(tables.courses, "iri, opt_in", "fingerprint", named))
         entries = [(self._edit.person(entry.learner) if entry.learner else b"", entry) for entry in batch.set_aside]
         wishes = Wishes(self._tx, [person for person, _ in entries if person])
-        kept = [(person, entry) for person, entry in entries if wishes.refused_until(person, None, opt_in=0) is None]
+        kept = [
+            (person, entry)
+            for person, entry in entries
+            if entry.resource not in anonymous
+            and wishes.refused_until(person, None, opt_in.get(entry.course, 0)) is None
+        ]
         rows = {}
         for person, entry in kept:
             name = hashlib.blake2b(entry.body, digest_size=16, key=tables.fingerprint(tenant)).digest()

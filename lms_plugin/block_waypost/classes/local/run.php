@@ -53,6 +53,7 @@ class run {
             course::start($courseid);
             $scope = (new scope($courseid))->preload();
             attempts::sweep($scope, 0);
+            submissions::sweep($scope, 0);
             grades::sweep($scope, 0);
             grades::final_results($scope, time());
             outbox::queue_call('PUT', catalogue_sync::PATH, catalogue::build($courseid), $courseid);
