@@ -38,4 +38,5 @@ def rating_of_preference(score: NDArray[np.float64]) -> NDArray[np.float64]:
     Use is very uneven, so the square root is taken; without it all but a few resources would get 1.
     """
     best = score.max(initial=0) or 1.0
-    return np.ceil(5 * np.sqrt(score / best))
+    stars: NDArray[np.float64] = np.ceil(5 * np.sqrt(score / best))
+    return stars

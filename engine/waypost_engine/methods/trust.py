@@ -20,7 +20,8 @@ SHRINKAGE = 5.0
 
 def derived_trust(agreed: NDArray[Any], shared: NDArray[Any]) -> NDArray[np.float64]:
     """The share of the `shared` items on which a neighbour `agreed` within the tolerance, shrunk."""
-    return agreed / (shared + SHRINKAGE)
+    trust: NDArray[np.float64] = agreed / (shared + SHRINKAGE)
+    return trust
 
 
 def agreement(own: Stars, ratings: Stars, tolerance: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -1,7 +1,5 @@
 """A record as it is stored: a key and a value, both plain tuples, since millions pass through here."""
 
-from typing import Any
-
 from waypost_engine.store.tables import fingerprint
 from waypost_schemas.record import Origin
 
@@ -36,8 +34,7 @@ def merge(one: Value, other: Value) -> Value:
         return one
     ids = one[8] if one[8] == other[8] else one[8] + other[8]
     named = (one[0] | other[0]) & 1
-    origin, *facts = max((one[0] >> 1, *one[1:6]), (other[0] >> 1, *other[1:6]))
-    winner: Any = (origin * 2 + named, *facts)
+    winner = max((one[0] | named, *one[1:6]), (other[0] | named, *other[1:6]))
     return (*winner, min(one[6], other[6]), max(one[7], other[7]), ids)
 
 
