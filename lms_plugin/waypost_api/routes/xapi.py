@@ -5,7 +5,7 @@ from typing import Annotated
 from litestar import Response, get, post, put
 from litestar.concurrency import sync_to_thread
 from litestar.handlers import HTTPRouteHandler
-from litestar.params import Parameter
+from litestar.params import QueryParameter
 
 from waypost_api.context import Request, engine_of, tenant_of
 from waypost_connector.sources.push import receive
@@ -27,7 +27,7 @@ async def post_statements(request: Request) -> Response[list[str]]:
 
 @put("/xapi/statements", status_code=204, opt=_INGEST, tags=["xAPI"], summary="Send one statement")
 async def put_statement(
-    request: Request, statement_id: Annotated[str | None, Parameter(query="statementId", max_length=100)] = None
+    request: Request, statement_id: Annotated[str | None, QueryParameter(name="statementId", max_length=100)] = None
 ) -> Response[None]:
     """`statementId` may be left out, as Ralph does when it forwards."""
     _, headers = await _receive(request, statement_id)
