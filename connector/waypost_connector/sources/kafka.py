@@ -176,6 +176,8 @@ class KafkaSource:
             "metadata_max_age_ms": 30_000,
             "max_partition_fetch_bytes": 4 << 20,
             "fetch_max_bytes": 16 << 20,
+            # A fetch that waits on drained partitions holds up the next one for those with a backlog.
+            "fetch_max_wait_ms": 50,
             "metrics_enabled": False,
             "security_protocol": self._security,
             "sasl_mechanism": settings.kafka_mechanism if self._security.startswith("SASL") else None,
