@@ -52,10 +52,8 @@ class Reports:
     def _mark(self, form: Submission) -> Outcome:
         """In one transaction, as a whole class can be marked at once. Nothing is kept of someone who is not in it."""
         with self._engine.course(self._tenant, form.course) as state:
-            keys = {learner_key(learner) for learner in form.learners} & {
-                *state.timelines,
-                *(state.domain.members or ()),
-            }
+            taking_part = {*state.timelines, *(state.domain.members or ())} - state.excluded
+            keys = {learner_key(learner) for learner in form.learners} & taking_part
         if not keys:
             return Outcome("tick_first")
         mark = msgspec.json.encode(moment(None)) if form.action == "contacted" else None
