@@ -133,9 +133,9 @@ class Translator:
             score = results.score_of(result.score) if result.score else None
             if digest is None and result.response is not None:
                 digest = results.digest_of(result.response)
+        if score is None and (action is None or reading.needs_score):
+            return None
         if action is None:
-            if score is None:
-                return None
             action = Action.SCORED
 
         if stamp := statement.timestamp or statement.stored:

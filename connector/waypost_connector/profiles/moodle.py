@@ -64,8 +64,7 @@ def refine(subject: Subject, reading: Reading) -> Reading | None:
     if not subject.moodle_event and not subject.from_block:
         return reading
     attempt = next((a.attempt for t in (subject.object, *subject.related) if (a := _address(t.id)) and a.attempt), "")
-    if reading.resource.type in _HANDED_IN and _is_completion(subject, reading, attempt):
-        return None
+    reading.needs_score = reading.resource.type in _HANDED_IN and _is_completion(subject, reading, attempt)
     if reading.resource.type != "choice":  # the options picked in a choice are one event each, in one second
         reading.digest = attempt_digest(attempt) if attempt else 0
     if subject.from_block:
@@ -75,7 +74,7 @@ def refine(subject: Subject, reading: Reading) -> Reading | None:
 
 
 def _is_completion(subject: Subject, reading: Reading, attempt: str) -> bool:
-    """Whether this is Moodle's activity completion, which shares its verb with the end of an attempt."""
+    """Whether, unless it has a score, this is Moodle's activity completion, which shares its verb with attempts."""
     if subject.from_block:
         return reading.action in (Action.COMPLETED, Action.UNCOMPLETED) and not attempt
     return subject.moodle_event.endswith("course_module_completion_updated")

@@ -39,6 +39,7 @@ class Reading(Struct, eq=False, gc=False):
     has_result: bool = True  # False: the statement only repeats a result that another one gives
     trusts_success: bool = True  # False: `success: true` may mean that no pass mark is set
     needs_response: bool = False  # True: it is also sent for a question that was left blank
+    needs_score: bool = False  # without one, it says nothing
 
 
 def clean_title(text: str) -> str:
