@@ -8,11 +8,10 @@ from functools import lru_cache
 
 import msgspec
 
-from waypost_schemas.clock import MINUTE, to_ms
+from waypost_schemas.clock import to_ms
 from waypost_schemas.errors import Invalid
+from waypost_schemas.limits import MAX_CLOCK_LEAD
 from waypost_schemas.statement import ResultExtensions, Score
-
-MAX_CLOCK_LEAD = 5 * MINUTE
 
 _UNIT = r"(?:(\d{{1,12}}(?:[.,]\d+)?){})?"
 _DURATION = re.compile("P{}{}{}{}(?:T{}{}{})?".format(*(_UNIT.format(letter) for letter in "YMWDHMS")))

@@ -14,7 +14,6 @@ from waypost_engine.store.types import Changes, CourseRef, Kind
 from waypost_schemas.control import Controls
 from waypost_schemas.profile import LearnerSettings
 
-DEFAULT_CACHE_RECORDS = 3_000_000
 _COURSE_OVERHEAD = 10_000
 """What a course's model and domain weigh, counted in records."""
 _REBUILDING = frozenset({Kind.CATALOGUE, Kind.RUNS, Kind.MODEL})
@@ -81,7 +80,7 @@ class _Entry:
 class CourseCache:
     """Past `most_records`, the courses that were used longest ago are dropped."""
 
-    def __init__(self, store: Store, most_records: int = DEFAULT_CACHE_RECORDS) -> None:
+    def __init__(self, store: Store, most_records: int) -> None:
         self._store, self._most_records = store, most_records
         self._entries: OrderedDict[int, _Entry] = OrderedDict()
         self._lock = threading.Lock()

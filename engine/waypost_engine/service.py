@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from waypost_engine import decisions
-from waypost_engine.cache import DEFAULT_CACHE_RECORDS, CourseCache
+from waypost_engine.cache import CourseCache
 from waypost_engine.domain import Domain
 from waypost_engine.history import History
 from waypost_engine.learner.profile import profile
@@ -17,19 +17,18 @@ from waypost_engine.store import Store
 from waypost_engine.store.types import CourseRef, Impression, Kind
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun, ResetRequest, Resource
-from waypost_schemas.clock import MINUTE, from_ms, now, to_ms
+from waypost_schemas.clock import from_ms, now, to_ms
 from waypost_schemas.control import ControlRequest, Controls
 from waypost_schemas.errors import Invalid, NotFound
-from waypost_schemas.limits import YEARS
+from waypost_schemas.limits import DEFAULT_CACHE_RECORDS, MAX_CLOCK_LEAD, YEARS
 from waypost_schemas.profile import CorrectionRequest, FeedbackRequest, LearnerSettings, Profile
 from waypost_schemas.recommendation import Impressions, LearnerQuery, RecommendationRequest, Recommendations
 
 T = TypeVar("T")
-_CLOCK_SLACK = 5 * MINUTE
 
 
 def moment(at: datetime | None) -> int:
-    """A request's clock. This is the only place where serving reads the wall clock."""
+    """A request's clock: the time that it names, or else now."""
     if at and at.year not in YEARS:
         raise Invalid(f"`at` must lie in the years {YEARS[0]} to {YEARS[-1]}")
     return now() if at is None else to_ms(at)
@@ -90,7 +89,7 @@ class Engine:
     def reset(self, tenant: str, request: ResetRequest) -> None:
         """Close the course's run. Its records then teach the next run, and its learners start afresh."""
         ref, until = self.store.courses.find(tenant, request.course), moment(request.at)
-        if until > now() + _CLOCK_SLACK:
+        if until > now() + MAX_CLOCK_LEAD:
             raise Invalid("a reset cannot be dated in the future")
         if ref is None:
             return

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from waypost_schemas.clock import MINUTE
+
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_REQUESTS_IN_PROGRESS = 256
 MAX_RESOURCES = 20_000
@@ -11,6 +13,8 @@ MAX_MEMBERS = 200_000
 MAX_LIST_LENGTH = 50
 MAX_PENDING_STATEMENTS = 1_000
 MAX_IRI_LENGTH = 2_048
+MAX_CLOCK_LEAD = 5 * MINUTE  # how far a sender's clock may be ahead of ours
+DEFAULT_CACHE_RECORDS = 3_000_000
 YEARS = range(1900, 3000)
 
 # No database takes a NUL in text.

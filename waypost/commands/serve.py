@@ -9,6 +9,7 @@ import typer
 from msgspec import Meta, Struct
 
 from waypost import settings, wiring
+from waypost_schemas.limits import DEFAULT_CACHE_RECORDS
 
 if TYPE_CHECKING:
     from litestar import Litestar
@@ -17,7 +18,7 @@ Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on
 
 
 class Serving(Struct):
-    cache_records: Annotated[int, Meta(ge=1)] = 3_000_000
+    cache_records: Annotated[int, Meta(ge=1)] = DEFAULT_CACHE_RECORDS
 
 
 def serve(

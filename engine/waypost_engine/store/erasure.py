@@ -13,9 +13,8 @@ from waypost_engine.store.tables import EVERYWHERE, NOWHERE
 from waypost_engine.store.types import Kind
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun
-from waypost_schemas.clock import MINUTE, now, to_ms
-
-_CLOCK_SKEW = 5 * MINUTE
+from waypost_schemas.clock import now, to_ms
+from waypost_schemas.limits import MAX_CLOCK_LEAD
 
 
 def erase(edit: Edit, person: bytes, scope: bytes, until: int | None) -> int:
@@ -29,7 +28,7 @@ def erase(edit: Edit, person: bytes, scope: bytes, until: int | None) -> int:
     if until is None:
         sql = "SELECT coalesce(max(time), 0) FROM records WHERE member = ?"
         until = max([now(), *(tx.value(sql, members[course.id]) for course in courses)])
-    until = min(until, now() + _CLOCK_SKEW)
+    until = min(until, now() + MAX_CLOCK_LEAD)
     dated = "AND (time <= ? OR received != 0)"
     count = 0
     for course in courses:
