@@ -10,7 +10,6 @@ import msgspec
 from waypost_engine import decisions
 from waypost_engine.cache import CourseCache
 from waypost_engine.domain import Domain
-from waypost_engine.history import History
 from waypost_engine.learner.profile import profile
 from waypost_engine.state import CourseState
 from waypost_engine.store import Store
@@ -93,17 +92,18 @@ class Engine:
             raise Invalid("a reset cannot be dated in the future")
         if ref is None:
             return
-        history = History(ref.iri, self.store.courses.changes(ref))
-        closed = ClosedRun(until, history.read(Kind.CATALOGUE, Catalogue))
+        documents = self.store.documents
+        catalogue = documents.get(ref, Kind.CATALOGUE)
+        closed = ClosedRun(until, msgspec.json.decode(catalogue, type=Catalogue) if catalogue else None)
 
         def closing(runs: list[ClosedRun]) -> list[ClosedRun]:
             return runs if runs and runs[-1].until >= until else [*runs, closed]
 
         self._edit(ref, Kind.RUNS, list[ClosedRun], closing)
-        for learner in history.read_each(Kind.SETTINGS, LearnerSettings):
-            self._edit(ref, Kind.SETTINGS, LearnerSettings, lambda old: decisions.said_since(old, until), learner)
-        contacted = [learner for learner, at in history.read_each(Kind.CONTACTED, int).items() if at < until]
-        self.store.documents.put_each(ref, Kind.CONTACTED, dict.fromkeys(contacted))
+        documents.update_each(
+            ref, Kind.SETTINGS, _editor(LearnerSettings, lambda old: decisions.said_since(old, until))
+        )
+        documents.update_each(ref, Kind.CONTACTED, lambda body: body if int(body) >= until else None)
 
     def delete(self, tenant: str, course: str) -> None:
         if ref := self.store.courses.find(tenant, course):
@@ -131,7 +131,8 @@ class Engine:
             self._edit(ref, Kind.SETTINGS, LearnerSettings, lambda settings: change(settings, at), learner)
 
     def _edit(self, ref: CourseRef, kind: Kind, shape: type[T], change: Callable[[T], T], learner: str = "") -> None:
-        def edited(body: bytes | None) -> bytes:
-            return msgspec.json.encode(change(shape() if body is None else msgspec.json.decode(body, type=shape)))
+        self.store.documents.update(ref, kind, _editor(shape, change), learner)
 
-        self.store.documents.update(ref, kind, edited, learner)
+
+def _editor(shape: type[T], change: Callable[[T], T]) -> Callable[[bytes | None], bytes]:
+    return lambda body: msgspec.json.encode(change(shape() if body is None else msgspec.json.decode(body, type=shape)))

@@ -215,3 +215,16 @@ def test_a_reset_forgets_the_last_class_once(room):
     room.now = 4_000_000_000_000
     with pytest.raises(Invalid, match="future"):
         room.reset()
+
+
+def test_a_reset_clears_every_learners_earlier_words_and_marks_without_reading_records(room, monkeypatch):
+    for learner in range(3):
+        room.feedback(learner, "cells", "known")
+    marks = {key(0): b"%d" % room.now, key(1): b"%d" % (room.now + HOUR)}
+    room.store.documents.put_each(room.ref, Kind.CONTACTED, marks)
+    with monkeypatch.context() as patch:
+        patch.delattr(type(room.store.courses), "changes")
+        room.reset()
+    assert [room.profile(learner).feedback for learner in range(3)] == [[], [], []]
+    with room.engine.course("default", COURSE) as state:
+        assert state.contacted.keys() == {key(1)}

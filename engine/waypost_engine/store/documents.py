@@ -38,6 +38,15 @@ class Documents:
                     edit.tx.run("UPDATE courses SET trained_at = 0 WHERE id = ?", ref.id)
             return new
 
+    def update_each(self, ref: CourseRef, kind: Kind, change: Callable[[bytes], bytes | None]) -> None:
+        """As `update`, for all the documents of a kind that the course has, in one transaction."""
+        sql = "SELECT member, body FROM documents WHERE course = ? AND kind = ? AND body IS NOT NULL"
+        with editing(self._database, ref.tenant) as edit:
+            course = edit.course(ref)
+            for member, old in edit.tx.rows(sql, ref.id, kind.value):
+                if (new := change(old)) != old:
+                    edit.put_document(course, kind, new, member)
+
     def put_each(self, ref: CourseRef, kind: Kind, bodies: Mapping[str, bytes | None]) -> None:
         """Replace or remove many learners' documents in one transaction."""
         with editing(self._database, ref.tenant) as edit:
