@@ -28,7 +28,8 @@ class _Entry:
         self.weight = 0
 
     def catch_up(self, store: Store, ref: CourseRef) -> CourseState:
-        changes = store.courses.changes(ref, self.history.version if self.history else 0)
+        known = self.history
+        changes = store.courses.changes(ref, known.version, known.by_member) if known else store.courses.changes(ref)
         if self.history and changes.version == self.history.version:
             return self.state
         history, self.history = self.history, None  # a failure half way must not leave a state that looks current

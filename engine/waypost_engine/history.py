@@ -24,6 +24,7 @@ class History:
     def __init__(self, course: str, changes: Changes) -> None:
         self.course = course
         self.events: dict[str, Timeline] = {}
+        self._members: dict[str, int] = {}
         self.seen: dict[int, SeenResource] = {}
         self.documents: dict[tuple[Kind, str], bytes] = {}
         self.excluded: set[str] = set()
@@ -31,6 +32,7 @@ class History:
 
     def apply(self, changes: Changes) -> None:
         self.version = changes.version
+        self._members.update(changes.members)
         self.seen.update(changes.resources)
         self.events.update(changes.replaced)
         self.excluded.difference_update(changes.replaced)
@@ -42,6 +44,9 @@ class History:
                 self.documents.pop(name, None)
             else:
                 self.documents[name] = body
+
+    def by_member(self) -> dict[int, Timeline]:
+        return {self._members[learner]: events for learner, events in self.events.items()}
 
     def read(self, kind: Kind, shape: type[T], learner: str = "") -> T | None:
         body = self.documents.get((kind, learner))

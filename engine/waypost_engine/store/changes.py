@@ -1,7 +1,7 @@
 """Reads a course: all of it, from its snapshot and the records since, or what changed after a version."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -22,6 +22,9 @@ _FIELDS = ("time", "resource", "part", "score", "duration", "progress", "action"
 _SELECTED = "member, time + received, resource, part, score, duration, progress, action, success"
 _MEMBERS_AT_ONCE = 100
 
+Held = Callable[[], dict[int, Timeline]]
+"""Gives all the events that a reader has, by member id."""
+
 
 class _State(NamedTuple):
     version: int
@@ -38,11 +41,12 @@ class _Snapshot(msgspec.Struct, array_like=True):
     columns: list[bytes]  # compressed, in the order of _FIELDS
 
 
-def changes(database: Database, ref: CourseRef, since: int) -> Changes:
+def changes(database: Database, ref: CourseRef, since: int, held: Held | None) -> Changes:
     if since and database.rows("SELECT version FROM courses WHERE id = ?", ref.id) == [(since,)]:
         return Changes(since)
     with database.reading() as tx:
         state = _state(tx, ref)
+        start = (since, held) if held and since and state.horizon <= since <= state.version else None
         if not max(state.purged, state.horizon) <= since <= state.version:
             since = 0
         result = Changes(state.version, whole=not since)
@@ -57,8 +61,9 @@ def changes(database: Database, ref: CourseRef, since: int) -> Changes:
                 elif id in timelines:
                     result.added[learner] = timelines[id]
         else:
-            members, timelines = _whole(tx, ref, state)
+            members, timelines = _whole(tx, ref, state, start)
             result.replaced = {learner: timelines[id] for id, learner, _ in members if id in timelines}
+        result.members = {learner: id for id, learner, _ in members}
         result.excluded = {learner for _, learner, consents in members if not consents}
         if state.described > since:
             _describe(tx, ref, since, result)
@@ -79,7 +84,7 @@ def save_snapshot(database: Database, ref: CourseRef) -> None:
     events = join(timelines.values())
     columns = [zlib.compress(events[name].tobytes(), 1) for name in _FIELDS]
     body = msgspec.msgpack.encode(_Snapshot(list(timelines), [len(each) for each in timelines.values()], columns))
-    horizon = max(state.horizon, last or 0)
+    horizon = max(state.horizon, last or state.purged)
     with database.writing() as tx:
         sql = "UPDATE courses SET horizon = ? WHERE id = ? AND purged <= ? AND horizon <= ?"
         if tx.run(sql, horizon, ref.id, state.version, horizon):
@@ -107,17 +112,24 @@ def _moved(tx: Transaction, ref: CourseRef, since: int) -> tuple[set[int], set[i
     return gained, lost
 
 
-def _whole(tx: Transaction, ref: CourseRef, state: _State) -> tuple[list[Row], dict[int, Timeline]]:
+def _whole(
+    tx: Transaction, ref: CourseRef, state: _State, start: tuple[int, Held] | None = None
+) -> tuple[list[Row], dict[int, Timeline]]:
+    """Rows are read only for what the start lacks: a reader's events as of a version, or else the snapshot."""
     members = tx.rows(f"SELECT {_member(state)} FROM members WHERE course = ?", ref.id)
     allowed = {id for id, _, consents in members if consents}
-    saved = tx.rows("SELECT version, body FROM snapshots WHERE course = ? AND format = ?", ref.id, SNAPSHOT_FORMAT)
-    if not saved:
+    sql = "SELECT version, body FROM snapshots WHERE course = ? AND format = ?"
+    if start:  # Copies, as the reader's arrays share their memory with the events that are gone.
+        since, known = start[0], {id: join([events]) for id, events in start[1]().items() if len(events)}
+    elif saved := tx.rows(sql, ref.id, SNAPSHOT_FORMAT):
+        since, known = saved[0][0], _unpack(saved[0][1])
+    else:
         return members, dict(_events(tx, allowed, 0))
-    gained, lost = _moved(tx, ref, since := saved[0][0])
-    timelines = {id: events for id, events in _unpack(saved[0][1]).items() if id in allowed and id not in lost}
-    for id, events in _events(tx, allowed & gained - lost, since):
-        timelines[id] = join([timelines[id], events]) if id in timelines else events
-    timelines.update(_events(tx, allowed & lost, 0))
+    gained, lost = _moved(tx, ref, since)
+    timelines = {id: events for id, events in known.items() if id in allowed and id not in lost}
+    for id, events in _events(tx, gained & timelines.keys(), since):
+        timelines[id] = join([timelines[id], events])
+    timelines.update(_events(tx, allowed - timelines.keys(), 0))
     return members, timelines
 
 

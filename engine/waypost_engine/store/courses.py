@@ -4,6 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from waypost_engine.store import changes, tables
+from waypost_engine.store.changes import Held
 from waypost_engine.store.database import Database
 from waypost_engine.store.editing import Edit, OpenCourse, editing, remove_gradually
 from waypost_engine.store.placing import remove_waiting, settle
@@ -42,9 +43,12 @@ class Courses:
         """Those that have been sent a final result, the newest first."""
         return self._where("tenant = ? AND has_results = 1", tenant)[::-1]
 
-    def changes(self, ref: CourseRef, since: int = 0) -> Changes:
-        """One small query if nothing has changed. Raises NotFound once the course is deleted."""
-        return changes.changes(self._database, ref, since)
+    def changes(self, ref: CourseRef, since: int = 0, held: Held | None = None) -> Changes:
+        """One small query if nothing has changed. Raises NotFound once the course is deleted.
+
+        Where the answer must be whole, what is `held` as of `since` and still stands is not read again.
+        """
+        return changes.changes(self._database, ref, since, held)
 
     def save_snapshot(self, ref: CourseRef) -> None:
         changes.save_snapshot(self._database, ref)
@@ -73,9 +77,9 @@ class Courses:
                 edit.remove(course, members)
                 remove_waiting(edit, course, iris)
                 edit.tx.delete(tables.impressions, "member", [(id,) for id in members])
-                for table in (tables.members, tables.resources, tables.documents):
+                for table in (tables.members, tables.resources, tables.documents, tables.revisions):
                     edit.tx.delete(table, "course", [(course.id,)])
-                course.purged = True
+                course.purged = course.deleted = True
                 edit.tx.delete(tables.courses, "id", [(course.id,)])
                 settle(edit, iris)
         self._database.scrub()

@@ -49,6 +49,7 @@ class OpenCourse:
     described: bool = False
     changed: bool = False
     purged: bool = False
+    deleted: bool = False
     gained: set[int] = field(default_factory=set)  # members
     lost: set[int] = field(default_factory=set)
 
@@ -188,9 +189,8 @@ class Edit:
                 flags = (course.opt_in, course.has_results, course.by_minute)
                 states.append((course.id, course.version, *marks, course.written, course.backlog, *flags))
             if course.purged:
-                for table in (tables.snapshots, tables.revisions):
-                    self.tx.delete(table, "course", [(course.id,)])
-            elif moved and course.iri != NOWHERE:
+                self.tx.delete(tables.snapshots, "course", [(course.id,)])
+            if moved and course.iri != NOWHERE and not course.deleted:
                 ids = (np.fromiter(members, IDS).tobytes() for members in (course.gained, course.lost))
                 revisions.append((course.id, course.version, *ids))
         self.tx.insert(tables.revisions, "course, version, gained, lost", revisions)

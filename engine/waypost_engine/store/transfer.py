@@ -47,8 +47,7 @@ def copy(source: Store, target: Store) -> int:
                 writing.run(f"SELECT setval({sequence}, greatest(max(id), nextval({sequence}))) FROM {table.name}")
         if latest:  # A process that was left running must not take its memory of the old data for current.
             writing.run("UPDATE courses SET version = version + ?", latest)
-            writing.run("UPDATE courses SET purged = version")
-            writing.run("DELETE FROM snapshots")
+            writing.run("UPDATE courses SET purged = version, horizon = version")
         _uphold(writing, erasures, refusals)
     target.database.scrub()
     return counts[tables.records]

@@ -70,6 +70,7 @@ class Changes:
 
     version: int
     whole: bool = False
+    members: dict[str, int] = field(default_factory=dict)  # the ids of the learners named below; none is used twice
     excluded: set[str] = field(default_factory=set)  # without consent: all if `whole`, else those among `replaced`
     added: dict[str, Timeline] = field(default_factory=dict)  # new events of learners who lost none
     replaced: dict[str, Timeline] = field(default_factory=dict)  # all events of the others; empty if gone

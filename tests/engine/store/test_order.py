@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tests.engine.store.making import ANN, BOB, NOON, catalogue, dump, exported, record, write
 from waypost_engine.events import COURSE, WHOLE
+from waypost_engine.history import History
 from waypost_schemas.agent import learner_key
 from waypost_schemas.catalogue import Resource
 from waypost_schemas.clock import MINUTE, to_ms
@@ -143,19 +144,16 @@ class Reader:
     """Follows a tenant's courses as a serving process does."""
 
     def __init__(self, store, tenant):
-        self.store, self.tenant, self.versions = store, tenant, defaultdict(int)
-        self.events, self.names = defaultdict(dict), defaultdict(dict)
+        self.store, self.tenant, self.histories = store, tenant, {}
 
     def catch_up(self):
         for ref in self.store.courses.all(self.tenant):
-            changes = self.store.courses.changes(ref, self.versions[ref.iri])
+            known = self.histories.get(ref.iri)
+            changes = self.store.courses.changes(ref, *((known.version, known.by_member) if known else ()))
             if changes.whole:
-                self.events[ref.iri], self.names[ref.iri] = {}, {}
-            events, self.versions[ref.iri] = self.events[ref.iri], changes.version
-            self.names[ref.iri] |= changes.resources
-            events |= {learner: list(timeline) for learner, timeline in changes.replaced.items()}
-            for learner, timeline in changes.added.items():
-                events.setdefault(learner, []).extend(timeline)
+                self.histories[ref.iri] = History(ref.iri, changes)
+            else:
+                known.apply(changes)
         return self
 
     def outcome(self):
@@ -164,14 +162,14 @@ class Reader:
                 (
                     course,
                     learner,
-                    course if e["resource"] == COURSE else self.names[course][e["resource"]].id,
-                    "" if e["part"] == WHOLE else self.names[course][e["part"]].part,
+                    course if e["resource"] == COURSE else history.seen[e["resource"]].id,
+                    "" if e["part"] == WHOLE else history.seen[e["part"]].part,
                     int(e["time"]),
                     None if np.isnan(e["score"]) else float(e["score"]),
                     None if e["success"] < 0 else bool(e["success"]),
                 )
-                for course, timelines in self.events.items()
-                for learner, events in timelines.items()
+                for course, history in self.histories.items()
+                for learner, events in history.events.items()
                 for e in events
             ),
             key=repr,

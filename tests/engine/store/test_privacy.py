@@ -3,7 +3,8 @@ import pytest
 
 from tests.engine.store.making import ANN, BOB, NOON, catalogue, dump, held, record, write
 from tests.servers.databases import only_sqlite
-from waypost_engine.store import Impression, Kind
+from waypost_engine.history import History
+from waypost_engine.store import Impression, Kind, transfer
 from waypost_schemas.agent import Agent, learner_key
 from waypost_schemas.catalogue import Catalogue, ClosedRun, Member
 from waypost_schemas.clock import DAY, MINUTE, from_ms, now
@@ -152,3 +153,49 @@ def test_retention_removes_old_records_and_those_who_have_nothing_left(store):
     tables = dump(store)
     assert "ann-7391" not in repr(tables) and tables["aliases"] == tables["snapshots"] == []
     assert store.privacy.expire(NOON + 1) == 0 and dump(store) == tables
+
+
+def counts_after(store, ref, change):
+    """How many events each learner has for a reader that held the course before the change, and for a new one."""
+    held = History(ref.iri, store.courses.changes(ref))
+    change()
+    readings = store.courses.changes(ref, held.version, held.by_member), store.courses.changes(ref)
+    assert readings[0].whole
+    return [{learner: len(events) for learner, events in each.replaced.items()} for each in readings]
+
+
+def test_after_an_erasure_a_reader_does_not_read_the_others_again(store, ref):
+    def erase_and_tamper():
+        store.privacy.erase("default", ANN)
+        with store.database.writing() as tx:
+            tx.run("DELETE FROM records")
+
+    assert counts_after(store, ref, erase_and_tamper) == [{BOB: 2}, {}]
+
+
+@pytest.mark.parametrize("returns", [False, True])
+def test_a_reader_keeps_nothing_of_an_erased_learner_who_is_a_member_again(store, ref, returns):
+    def erase_and_return():
+        write(store, record(BOB, time=NOON + 5))
+        store.privacy.erase("default", ANN)
+        store.documents.update(ref, Kind.SETTINGS, lambda _: b"{}", ANN)
+        write(store, record(BOB, time=NOON + 6), *[record(time=now() + MINUTE)] * returns)
+
+    assert counts_after(store, ref, erase_and_return) == [{BOB: 4} | ({ANN: 1} if returns else {})] * 2
+
+
+def test_a_reader_follows_retention_and_a_change_of_the_rule_of_consent(store, ref):
+    def declare(consent):
+        return lambda: store.courses.put_catalogue("default", catalogue("page", members=[ANN, BOB], consent=consent))
+
+    store.privacy.set_consent("default", BOB, True)
+    assert counts_after(store, ref, declare("opt_in")) == [{BOB: 2}] * 2
+    assert counts_after(store, ref, declare("opt_out")) == [{ANN: 2, BOB: 2}] * 2
+    assert counts_after(store, ref, lambda: store.privacy.expire(NOON + 1)) == [{ANN: 1, BOB: 1}] * 2
+
+
+def test_a_reader_keeps_nothing_that_a_restored_backup_lacks(store, ref, tmp_path):
+    transfer.backup(store, tmp_path / "backup.db")
+    write(store, record(time=NOON + 5))
+    assert counts_after(store, ref, lambda: transfer.restore(store, tmp_path / "backup.db")) == [{ANN: 2, BOB: 2}] * 2
+    assert dump(store)["snapshots"]
