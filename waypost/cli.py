@@ -1,5 +1,6 @@
 """The waypost command."""
 
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -23,6 +24,9 @@ from waypost.commands import (
     train,
 )
 from waypost_schemas.errors import WaypostError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's default, collecting takes a fifth of the time that importing the libraries does."""
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(demo.demo)
@@ -55,7 +59,10 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="waypost")
     except WaypostError as error:
         sys.exit(f"waypost: {error}")
+    finally:
+        gc.freeze()  # or the interpreter's exit would search all the libraries' objects for cycles, several times
