@@ -43,8 +43,9 @@ class Cohort:
         self.shows_risk = request.risk and self.domain.catalogue.risk
         self.trained_at = state.model.trained_at if state.model else None
 
-        standings = state.analysis.standings(self.at)
-        asked = standings.keys() if request.learners is None else set(map(learner_key, request.learners))
+        named = None if request.learners is None else set(map(learner_key, request.learners))
+        standings = state.analysis.standings(self.at, explained=named)
+        asked = standings.keys() if named is None else named
         self.opted_out = len(asked & set(excluded))
         self.standings = {key: standings[key] for key in sorted(standings) if key in asked and key not in excluded}
         self.is_small = len(self.standings) < SMALL_CLASS
@@ -66,7 +67,8 @@ class Cohort:
 
     @cached_property
     def week_ago(self) -> dict[str, Standing]:
-        return self.state.analysis.standings(self.at - WEEK)
+        """Without causes."""
+        return self.state.analysis.standings(self.at - WEEK, explained=())
 
     @cached_property
     def groups(self) -> dict[int, Group]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from waypost_engine.arrays import Ints
+from waypost_engine.events import before, flatten, is_visit
 from waypost_engine.reporting.cohort import WEEK, Cohort
 from waypost_engine.store.types import Impression
 from waypost_schemas.clock import DAY, to_ms
@@ -45,8 +46,10 @@ def uptake(cohort: Cohort, impressions: Iterable[Impression]) -> list[Uptake]:
 
 def _seen_and_followed(cohort: Cohort, impressions: Iterable[Impression]) -> tuple[Counter[str], Counter[str]]:
     """A visit follows the latest showing of its resource to its learner, if that was within a day."""
-    usage, start, index = cohort.usage, since(cohort), cohort.domain.index
-    rows, reasons = {key: row * usage.width for row, key in enumerate(usage.learners)}, dict[str, int]()
+    start, index, width = since(cohort), cohort.domain.index, len(cohort.domain)
+    lines = {key: cohort.timeline(key) for key in cohort.standings}
+    learners, owners, recent = flatten({key: line[len(before(line, start)) :] for key, line in lines.items()})
+    rows, reasons = {key: row * width for row, key in enumerate(learners)}, dict[str, int]()
     kept = [
         (rows[one.learner] + index[one.resource], one.time - start, reasons.setdefault(one.reason_code, len(reasons)))
         for one in impressions
@@ -58,8 +61,7 @@ def _seen_and_followed(cohort: Cohort, impressions: Iterable[Impression]) -> tup
     order = np.lexsort((np.array(names)[reason], pairs * span + times))
     moments, offers = (pairs * span + times)[order], (pairs * len(names) + reason)[order]
 
-    visits = usage.visits[usage.times[usage.visits] >= start]
-    visited = usage.codes(visits) * span + usage.times[visits] - start
+    visited = ((owners.astype(np.int64) * width + recent["resource"]) * span + recent["time"] - start)[is_visit(recent)]
     latest = np.searchsorted(moments, visited, side="right") - 1
     latest, visited = latest[latest >= 0], visited[latest >= 0]
 

@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from waypost_engine.arrays import Bools, Floats, Ints
 from waypost_engine.domain import NEVER, Domain
-from waypost_engine.events import WHOLE, Timelines, flatten, is_activity
+from waypost_engine.events import WHOLE, Timeline, Timelines, flatten, is_activity
 from waypost_engine.learner.outcomes import attainment, is_handed_in, is_result, passed
 from waypost_schemas.clock import DAY
 from waypost_schemas.record import Action
@@ -18,6 +19,7 @@ STOPPED = 14 * DAY
 UNFINISHED = 7 * DAY
 """Work with no deadline is stalled this long after it was opened."""
 _POSITION_BITS = 30
+_VIEWED = Action.VIEWED.value
 
 
 class State(IntEnum):
@@ -47,12 +49,31 @@ class Stalls(NamedTuple):
     stalled: Ints  # any of these
 
 
+@njit(cache=True)
+def _telling(timeline: Timeline, resources: int, at: int) -> Bools:
+    """All events but repeated views: of those, the first of each resource and the last of each week say everything."""
+    kept, seen = np.empty(len(timeline), np.bool_), np.zeros(resources + 1, np.bool_)
+    last_view, last_week = -1, -1
+    for place, event in enumerate(timeline):
+        kept[place] = True
+        if event["action"] == _VIEWED:
+            kept[place], seen[event["resource"]] = not seen[event["resource"]], True
+            week = (at - event["time"]) // (7 * DAY)
+            if last_view >= 0 and week != last_week:
+                kept[last_view] = True
+            last_view, last_week = place, week
+    if last_view >= 0:
+        kept[last_view] = True
+    return kept
+
+
 class Usage:
     """`timelines` end at `at`, and hold every learner counted, also those who never came."""
 
     def __init__(self, domain: Domain, timelines: Timelines, at: int) -> None:
         self.domain, self.at, self.width = domain, at, max(len(domain), 1)
-        self.learners, self.owners, self.events = flatten(timelines)
+        telling = {key: line.compress(_telling(line, len(domain), at)) for key, line in timelines.items()}
+        self.learners, self.owners, self.events = flatten(telling)
         self.times: Ints = np.ascontiguousarray(self.events["time"])
         self.resources: Ints = np.ascontiguousarray(self.events["resource"])
         self.present: Bools = is_activity(self.events)
@@ -124,7 +145,7 @@ class Usage:
     @cached_property
     def _work(self) -> Ints:
         """The few events that are more than a view, and are about a whole resource."""
-        events = np.flatnonzero(self.events["action"] != Action.VIEWED.value)
+        events = np.flatnonzero(self.events["action"] != _VIEWED)
         whole: Bools = (self.events["part"][events] == WHOLE) & (self.resources[events] >= 0)
         return events[whole]
 

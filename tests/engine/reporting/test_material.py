@@ -102,3 +102,10 @@ def test_uptake_credits_a_visit_to_the_reason_last_shown_within_a_day(room, teac
         "Course order, or another reason": ["1", "0", "0%", "1", "0"],
     }
     assert [line["Followed"] for line in teacher.sheet("uptake")] == ["1", "0", "1"]
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(0, 40), st.integers(-1, 1), st.none()), max_size=30), max_size=4))
+def test_a_week_in_which_a_learner_only_came_back_to_old_pages_counts(learners):
+    usage = Usage(DOMAIN, {str(n): timeline(deeds) for n, deeds in enumerate(learners)}, AT)
+    weeks = [{(40 - day) // 7 for day, _, _ in deeds} for deeds in learners]
+    assert usage.active_by_week(6) == [sum(ago in own for own in weeks) for ago in reversed(range(6))]

@@ -1,5 +1,6 @@
 """A class as it stands now: the trained model applied to the learners' current timelines."""
 
+from collections.abc import Container
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -67,8 +68,11 @@ class ClassAnalysis:
         alone = Run(self._run.domain, {learner: timeline})
         return int(class_map.locate(alone, [learner], at, self._began(at), self._grouping)[1][0]) or None
 
-    def standings(self, at: int) -> dict[str, Standing]:
-        """The class at `at`, from the events up to then. Declared members who never came are in it."""
+    def standings(self, at: int, explained: Container[str] | None = None) -> dict[str, Standing]:
+        """The class at `at`, from the events up to then. Declared members who never came are in it.
+
+        Causes are given for those `explained`, by default everyone.
+        """
         learners, began = class_at(self._run, at), self._began(at)
         if not learners:
             return {}
@@ -82,7 +86,8 @@ class ClassAnalysis:
                 class_map.places(m, axis, class_map.scale_of(m, axis, at)),
                 np.zeros(len(learners), np.int64),
             )
-        risks, causes = risk.assess(seen, self._risk, at) if self._run.domain.catalogue.risk else ([], [])
+        wanted = (row for row, key in enumerate(learners) if explained is None or key in explained)
+        risks, causes = risk.assess(seen, self._risk, at, wanted) if self._run.domain.catalogue.risk else ([], [])
         shown = (groups, places.x, places.y, m.last_seen, m.active_days, m.due, m.missed, m.mark)
         rows = np.column_stack([*shown, *(getattr(m, name) for name in HABITS)]).tolist()
         return {

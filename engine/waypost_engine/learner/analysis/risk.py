@@ -5,6 +5,7 @@ that what one course teaches carries over to another. No weight may be negative,
 be named as a cause. Nothing about who a learner is enters it.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from waypost_engine.learner.analysis.measures import FORTNIGHT, Column, Measures
 from waypost_engine.learner.analysis.model import RiskModel
 from waypost_engine.learner.analysis.phrases import Phrase, phrase
 from waypost_schemas.clock import DAY
+
+Causes = tuple[Phrase, ...]
 
 
 class Sign(NamedTuple):
@@ -112,8 +115,8 @@ def _against_the_material(survey: Survey) -> tuple[Column, Column]:
     return 1 - np.bincount(learner, weight[resource], count) / weight.sum(), 0.5 - percentile(newest)
 
 
-def assess(survey: Survey, model: RiskModel, at: int) -> tuple[list[float], list[tuple[Phrase, ...]]]:
-    """Each learner's risk from 0 to 1, and up to three causes, the strongest first."""
+def assess(survey: Survey, model: RiskModel, at: int, explained: Iterable[int]) -> tuple[list[float], list[Causes]]:
+    """Each learner's risk from 0 to 1; and for the rows `explained`, up to three causes, the strongest first."""
     m = survey.measures
     parts = signs(survey, model.boundary) * model.weights
     risk = 1 / (1 + np.exp(-(parts.sum(axis=1) + model.intercept)))
@@ -126,12 +129,11 @@ def assess(survey: Survey, model: RiskModel, at: int) -> tuple[list[float], list
     strength[:, 0] = np.maximum(strength[:, 0], (m.missed > 0) * (NOTABLE + m.missed_share))
     strength[np.isnan(m.last_seen), 2] = np.inf
     facts = _Facts(m, at)
-    causes = []
-    for row, (order, notable) in enumerate(
-        zip(np.argsort(-strength).tolist(), (strength >= NOTABLE).tolist(), strict=True)
-    ):
-        said = (facts.about(kinds[kind], row) for kind in order if notable[kind])
-        causes.append(tuple(filter(None, said))[:3])
+    orders, notable = np.argsort(-strength).tolist(), (strength >= NOTABLE).tolist()
+    causes: list[Causes] = [()] * len(risk)
+    for row in explained:
+        said = [facts.about(kinds[kind], row) for kind in orders[row] if notable[row][kind]]
+        causes[row] = tuple(filter(None, said))[:3]
     return risk.tolist(), causes
 
 
@@ -139,11 +141,12 @@ class _Facts:
     """Puts a cause into words, and only where the words are plainly true of the learner."""
 
     def __init__(self, measures: Measures, at: int) -> None:
-        self._measures, self._at = measures, at
+        self._measures = Measures._make(column.tolist() for column in measures)  # far quicker to read one by one
+        self._at = at
         self._low_marks = percentile(measures.mark) < 0.35
         self._seldom = percentile(measures.recent_days / np.minimum(measures.tenure + 1, FORTNIGHT)) < 0.4
         self._falling = measures.trend < 0.4
-        self._typical = np.sort(measures.opened)[(len(measures.opened) - 1) // 2]
+        self._typical = float(np.sort(measures.opened)[(len(measures.opened) - 1) // 2])
 
     def about(self, kind: str, row: int) -> Phrase | None:
         m = self._measures
