@@ -2,13 +2,13 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 
 from waypost_engine.events import canonical
-from waypost_engine.history import History
+from waypost_engine.history import History, RunView
 from waypost_engine.model import decode_model
-from waypost_engine.state import CourseState
+from waypost_engine.state import CourseState, StillState
 from waypost_engine.store import Store
 from waypost_engine.store.types import Changes, CourseRef, Kind
 from waypost_schemas.control import Controls
@@ -17,13 +17,17 @@ from waypost_schemas.profile import LearnerSettings
 _COURSE_OVERHEAD = 10_000
 """What a course's model and domain weigh, counted in records."""
 _REBUILDING = frozenset({Kind.CATALOGUE, Kind.RUNS, Kind.MODEL})
-_MOST_REFOLDS = 1_000
-"""With more learners changed than this, building the state anew is quicker."""
+_MOST_REFOLDS, _REFOLDED_SHARE = 1_000, 0.3
+"""With more learners changed than this number and this share of the class, building the state anew is quicker."""
 
 
 class _Entry:
+    view: RunView
+    state: CourseState
+
     def __init__(self) -> None:
         self.lock = threading.Lock()
+        self.studying = threading.Lock()
         self.history: History | None = None
         self.weight = 0
 
@@ -39,17 +43,21 @@ class _Entry:
         else:
             history.apply(changes)
             if not self._follow(history, changes):
-                self._build(history)
+                self._build(history, moved=changes.added.keys() | changes.replaced.keys())
         self.history = history
         return self.state
 
-    def _build(self, history: History) -> None:
-        self.view = history.current()
+    def _build(self, history: History, moved: Set[str] | None = None) -> None:
+        """If only the learners who `moved` differ from the last state's, the others' timelines may serve again."""
+        view, known = history.current(), {}
+        if moved is not None and view.translates_as(self.view):
+            known = {learner: line for learner, line in self.state.monitor.recorded.items() if learner not in moved}
+        self.view = view
         model = decode_model(history.documents.get((Kind.MODEL, "")))
         if model and model.closed_runs != len(history.closed_runs()):
             model.classes = None  # they describe the class before the reset
         controls = history.read(Kind.CONTROLS, Controls)
-        self.state = CourseState(self.view.domain, self.view.timelines(), model, controls, self.view.settings())
+        self.state = CourseState(view.domain, view.timelines(known), model, controls, view.settings())
         self.state.contacted = history.read_each(Kind.CONTACTED, int)
         self.state.excluded = history.excluded
         self.weight = _COURSE_OVERHEAD + sum(map(len, history.events.values()))
@@ -58,7 +66,7 @@ class _Entry:
         """Fold the changes into the state, unless they need a new one."""
         if (
             any(kind in _REBUILDING for kind, _ in changes.documents)
-            or len(changes.added) + len(changes.replaced) > _MOST_REFOLDS
+            or len(changes.added) + len(changes.replaced) > max(_MOST_REFOLDS, _REFOLDED_SHARE * len(history.events))
             or (changes.resources and not self.view.absorb(changes.resources))
         ):
             return False
@@ -89,15 +97,31 @@ class CourseCache:
     @contextmanager
     def use(self, ref: CourseRef) -> Iterator[CourseState]:
         """The course's current state, for this thread alone until the block ends."""
+        entry = self._entry(ref)
+        with entry.lock:
+            yield self._current(entry, ref)
+
+    @contextmanager
+    def study(self, ref: CourseRef) -> Iterator[StillState]:
+        """The course as it is now, while others go on using it. Such blocks take turns, as each needs much memory."""
+        entry = self._entry(ref)
+        with entry.studying:
+            with entry.lock:
+                still = StillState(self._current(entry, ref), entry.lock)
+            yield still
+
+    def _entry(self, ref: CourseRef) -> _Entry:
         with self._lock:
             entry = self._entries.get(ref.id) or self._entries.setdefault(ref.id, _Entry())
             self._entries.move_to_end(ref.id)
-        with entry.lock:
-            weight = entry.weight
-            state = entry.catch_up(self._store, ref)
-            if entry.weight != weight:
-                self._trim()
-            yield state
+            return entry
+
+    def _current(self, entry: _Entry, ref: CourseRef) -> CourseState:
+        weight = entry.weight
+        state = entry.catch_up(self._store, ref)
+        if entry.weight != weight:
+            self._trim()
+        return state
 
     def _trim(self) -> None:
         with self._lock:

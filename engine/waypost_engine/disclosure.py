@@ -11,8 +11,8 @@ def disclose(engine: Engine, tenant: str, request: ExportRequest) -> LearnerExpo
     learner, at = learner_key(request.learner), now()
     export = engine.store.privacy.export(tenant, learner, request.course)
     for held in export.courses:
-        with engine.course(tenant, held.course) as state:
-            standing = None if learner in state.excluded else state.analysis.standings(at).get(learner)
+        with engine.study(tenant, held.course) as state:
+            standing = None if learner in state.excluded else state.analysis.standings(at, {learner}).get(learner)
             if standing is None:
                 continue
             names = {group.id: group.name for group in state.analysis.groups()} | state.controls.group_names

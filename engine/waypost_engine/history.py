@@ -8,7 +8,7 @@ import numpy as np
 
 from waypost_engine.arrays import Ints
 from waypost_engine.domain import NEVER, Domain, Run
-from waypost_engine.events import COURSE, EMPTY, Timeline, canonical, join
+from waypost_engine.events import COURSE, EMPTY, Timeline, Timelines, canonical, join
 from waypost_engine.monitor.live import Monitor
 from waypost_engine.store.types import Changes, Kind
 from waypost_schemas.catalogue import Catalogue, ClosedRun
@@ -93,8 +93,18 @@ class RunView:
         events["part"] = self._parts[np.searchsorted(self._ids, events["part"])]
         return events
 
-    def timelines(self) -> dict[str, Timeline]:
-        return {learner: canonical(self.translate(events)) for learner, events in self._history.events.items()}
+    def translates_as(self, other: "RunView") -> bool:
+        """Whether the same stored events give the same timelines in both."""
+        ours, theirs = ((view._ids, view._resources, view._parts, (view._since, view._until)) for view in (self, other))
+        return all(map(np.array_equal, ours, theirs))
+
+    def timelines(self, known: Timelines | None = None) -> dict[str, Timeline]:
+        """Those that are `known` already are not translated again."""
+        known = known or {}
+        return {
+            learner: known[learner] if learner in known else canonical(self.translate(events))
+            for learner, events in self._history.events.items()
+        }
 
     def settings(self) -> dict[str, LearnerSettings]:
         return self._history.read_each(Kind.SETTINGS, LearnerSettings) if self._until == NEVER else {}

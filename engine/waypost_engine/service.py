@@ -1,7 +1,7 @@
 """The engine as its callers see it: one method for each thing that can be asked or told, within a tenant."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import TypeVar
 
@@ -50,6 +50,10 @@ class Engine:
         """The course's current state, for this thread alone until the block ends."""
         with self._cache.use(self.find(tenant, course)) as state:
             yield state
+
+    def study(self, tenant: str, course: str) -> AbstractContextManager[CourseState]:
+        """The course as it is now, for work on the whole class. Its learners are served meanwhile."""
+        return self._cache.study(self.find(tenant, course))
 
     def put_catalogue(self, tenant: str, catalogue: Catalogue) -> None:
         decisions.check_catalogue(catalogue)

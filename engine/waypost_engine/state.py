@@ -1,6 +1,7 @@
 """One course, live: the modules wired together. It knows nothing of storage, so evaluation can drive it too."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from functools import cache, cached_property
 from itertools import islice
 
@@ -100,3 +101,24 @@ class CourseState:
         opinions, shown = learner.settings.opinions, [request.current, *(item.id for item in lists.next + lists.review)]
         lists.ratings = {iri: stars for iri in shown if iri in opinions and (stars := opinions[iri].rating)}
         return lists
+
+
+class StillState(CourseState):
+    """A course as it stood at one moment, so that long work on the whole class keeps no learner waiting.
+
+    Make it while holding `lock`, and use it without. Timelines are shared, as they never change. Recommendations come
+    from the live state, under the lock, since a second ranker would take as long to build as loading the course.
+    """
+
+    def __init__(self, live: CourseState, lock: AbstractContextManager[object]) -> None:
+        self._live, self._lock = live, lock
+        self.domain, self.model, self.controls = live.domain, live.model, live.controls
+        self.text, self.links = live.text, live.links
+        self.contacted, self.excluded, self.monitor = dict(live.contacted), set(live.excluded), live.monitor.copy()
+        self.analysis = ClassAnalysis(self.domain, self.timelines, self.model.classes if self.model else None)
+
+    def recommend(
+        self, request: RecommendationRequest, at: int, *, preview: bool = False, cluster: int | None = None
+    ) -> Recommendations:
+        with self._lock:
+            return self._live.recommend(request, at, preview=preview, cluster=cluster)

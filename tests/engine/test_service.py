@@ -1,11 +1,14 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
 
 from tests.classroom import COURSE, IDS, SITE, START, Classroom, agent, catalogue, names, statement, void
+from tests.reading import Teacher
 from waypost_engine import training
 from waypost_engine.model import decode_model
+from waypost_engine.reporting import data
 from waypost_engine.service import Engine
 from waypost_engine.store import Kind, Store
 from waypost_schemas.agent import Agent, learner_key
@@ -228,3 +231,49 @@ def test_a_reset_clears_every_learners_earlier_words_and_marks_without_reading_r
     assert [room.profile(learner).feedback for learner in range(3)] == [[], [], []]
     with room.engine.course("default", COURSE) as state:
         assert state.contacted.keys() == {key(1)}
+
+
+def test_learners_are_served_during_a_report_which_keeps_to_its_own_moment(room, monkeypatch):
+    room.view(1, "cells")
+    teacher, report, served = Teacher(room.engine, lambda: START + DAY), data.report, []
+    before = teacher.data()
+
+    def meanwhile():
+        room.view(2, "cells")
+        room.attempt(1, "bioquiz", 0)
+        served.extend(names(room.ask(2).next))
+
+    def interrupted(cohort):
+        thread.submit(meanwhile).result(timeout=300)
+        assert [len(timeline) for timeline in cohort.state.timelines.values()] == [1]
+        return report(cohort)
+
+    with ThreadPoolExecutor(1) as thread, monkeypatch.context() as patch:
+        patch.setattr(data, "report", interrupted)
+        assert teacher.data() == before
+    assert served and "cells" not in served
+    assert len(teacher.data().learners) == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda room: room.declare(title="Renamed"),
+        lambda room: room.declare(without=["cells"]),
+        lambda room: training.train_course(room.store, room.ref),
+        lambda room: room.reset(),
+        lambda room: room.store.privacy.erase("default", key(101)),
+    ],
+)
+def test_a_warm_cache_ends_as_a_cold_one_whatever_rebuilds_the_course(room, change):
+    def timelines(reader):
+        with reader.engine.course("default", COURSE) as state:
+            return {learner: str(timeline.tolist()) for learner, timeline in state.timelines.items()}
+
+    work_backwards(room, range(100, 104))
+    room.feedback(102, "light", "rating", rating=5)
+    before = timelines(room)
+    room.view(100, "cells")
+    room.store.privacy.set_consent("default", key(103), False)
+    change(room)
+    assert timelines(room) == timelines(another_process(room)) != before

@@ -1,5 +1,6 @@
 """Keeps a class's timelines, and all that is derived from them, current as records arrive."""
 
+import copy
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -23,23 +24,30 @@ class Monitor:
     """
 
     def __init__(self, domain: Domain, recorded: Timelines, settings: Mapping[str, LearnerSettings]) -> None:
-        self._domain, self._recorded = domain, dict(recorded)
+        self._domain, self.recorded = domain, dict(recorded)
         self.settings = dict(settings)
         self.timelines: dict[str, Timeline] = {}
         self.followers: list[Follower] = []
-        for learner in self._recorded:
+        for learner in self.recorded:
             self._fold(learner)
+
+    def copy(self) -> "Monitor":
+        """One without followers, which later changes to this one do not reach."""
+        other = copy.copy(self)
+        other.recorded, other.timelines = dict(self.recorded), dict(self.timelines)
+        other.settings, other.followers = dict(self.settings), []
+        return other
 
     def observe(self, learner: str, events: Timeline) -> None:
         """Take in new events, in any order."""
-        known, events = self._recorded.get(learner, EMPTY), canonical(events)
+        known, events = self.recorded.get(learner, EMPTY), canonical(events)
         if len(known) and len(events) and events["time"][0] <= known["time"][-1]:
             overlap = np.searchsorted(known["time"], events["time"][0])
             known, events = known[:overlap], canonical(join([known[overlap:], events]))
         self.replace(learner, join([known, events]))
 
     def replace(self, learner: str, timeline: Timeline) -> None:
-        self._recorded[learner] = timeline
+        self.recorded[learner] = timeline
         self._fold(learner)
 
     def change_settings(self, learner: str, settings: LearnerSettings) -> None:
@@ -49,7 +57,7 @@ class Monitor:
     def _fold(self, learner: str) -> None:
         if learner in self._domain.staff:
             return
-        timeline = self._recorded.get(learner, EMPTY)
+        timeline = self.recorded.get(learner, EMPTY)
         if len(timeline):
             if learner in self.settings and len(ratings := self._ratings(self.settings[learner])):
                 timeline = canonical(join([timeline, ratings]))

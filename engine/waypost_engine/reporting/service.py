@@ -64,7 +64,7 @@ class Reports:
     @contextmanager
     def _cohort(self, request: ReportRequest) -> Iterator[Cohort]:
         ref = self._engine.find(self._tenant, request.course)
-        with self._engine.course(self._tenant, request.course) as state:
+        with self._engine.study(self._tenant, request.course) as state:
             enrolled = map(learner_key, request.learners) if request.learners else state.domain.members or ()
             unseen = [key for key in enrolled if key not in state.timelines]
             yield Cohort(state, request, moment(None), self._engine.store.privacy.excluded(ref, unseen))
