@@ -5,7 +5,6 @@ With --command it imports the largest run instead, and gives the peak memory of 
 """
 
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.common import WAYPOST
+from benchmarks.meter import measured
 from benchmarks.oulad import Installation, oulad
 from waypost_engine.domain import Run
 from waypost_engine.learner.analysis import ClassAnalysis, Opinions, fit_class_model
@@ -45,16 +44,11 @@ def measure(run, earlier, at):
 
 
 def whole_command():
-    """A small process stands between, since a child's peak starts from its parent's size."""
-    watch = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
-        "print(f'{used.ru_maxrss * 1024 / 1e9:.2f} GB at most, {used.ru_utime + used.ru_stime:.1f} CPU s')"
-    )
     with tempfile.TemporaryDirectory() as home:
         site = Installation(Path(home))
         site.load(oulad().run("FFF-2014J"))
-        subprocess.run([sys.executable, "-c", watch, *WAYPOST, "train"], env=site.env, check=True)
+        cost = measured(site.env, "train")
+    print(f"{cost.megabytes * 2**20 / 1e9:.2f} GB at most, {cost.cpu:.1f} CPU s")
 
 
 def main():

@@ -7,25 +7,21 @@ class of that size. Linux only, as it reads /proc.
 """
 
 import argparse
-import json
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-import uuid
 from itertools import chain
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA_DIR, WAYPOST, environment, serving
-from benchmarks.load import Client, cpu_seconds
-from benchmarks.oulad import oulad, statements
-from waypost_engine.domain import Domain, Run
+from benchmarks.common import DATA_DIR, environment, serving
+from benchmarks.load import Client
+from benchmarks.meter import cpu_seconds, measured, peak_megabytes
+from benchmarks.oulad import oulad, run_of, statements, write_statements
+from waypost_engine.domain import Run
 from waypost_engine.evaluation.oulad import agent
 from waypost_engine.events import new_events
 from waypost_schemas.agent import agent_of, learner_key
@@ -35,35 +31,10 @@ CLICKS = DATA_DIR / "oulad" / "clicks"
 RUNS = sorted(path.stem for path in CLICKS.glob("*.parquet"))
 REQUESTS = 100
 
-# A child's peak memory starts at its parent's, so a small process stands between.
-_MEASURE = """
-import json, resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))
-"""
-
-
-def measured(env, *arguments):
-    """Seconds, CPU seconds, and the peak MB of the largest process."""
-    began = time.perf_counter()
-    used = subprocess.check_output([sys.executable, "-c", _MEASURE, *WAYPOST, *map(str, arguments)], env=env)
-    return time.perf_counter() - began, *json.loads(used)
-
 
 def report(step, seconds, cpu, megabytes, home):
     size = sum(path.stat().st_size for path in home.glob("waypost.db*")) / 1e6
     print(f"{step}: {seconds:.0f} s, {cpu:.0f} CPU s, peak {megabytes:.0f} MB; the database has {size:.0f} MB")
-
-
-def run_of(name, learners):
-    run = oulad().run(name)
-    if not learners:
-        return run
-    kept = set(random.Random(0).sample(sorted(run.timelines), learners))
-    members = [member for member in run.domain.catalogue.members if learner_key(member.learner) in kept]
-    domain = Domain(run.domain.course, msgspec.structs.replace(run.domain.catalogue, members=members))
-    return Run(domain, {key: run.timelines[key] for key in sorted(kept)})
 
 
 def repeats(name, run):
@@ -79,7 +50,6 @@ def repeats(name, run):
 
 
 def import_all(env, home, learners):
-    """Each statement has a random id, as those from an LRS do."""
     rng, steps, count, path = random.Random(0), [], 0, home / "statements.jsonl"
     with serving(env) as (_, port):
         client = Client(env, port)
@@ -87,11 +57,7 @@ def import_all(env, home, learners):
             client.call("PUT", "/v1/catalogue", run_of(name, learners).domain.catalogue)
     for name in RUNS:
         run = run_of(name, learners)
-        with path.open("wb") as file:
-            for statement in chain(statements(run), statements(repeats(name, run))):
-                statement["id"] = uuid.UUID(int=rng.getrandbits(128))
-                file.write(msgspec.json.encode(statement) + b"\n")
-                count += 1
+        count += write_statements(path, chain(statements(run), statements(repeats(name, run))), rng)
         steps.append(measured(env, "import", path))
         path.unlink()
     seconds, cpu, megabytes = zip(*steps, strict=True)
@@ -118,7 +84,7 @@ def serve(env, home, learners):
                 client.call("POST", "/v1/recommendations", course | {"learner": agent_of(learner), "limit": 5})
                 (later if number else first).append((time.perf_counter() - began, cpu_seconds(server.pid) - cpu))
             client.call("POST", "/v1/report", course)
-        peak = int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        peak = peak_megabytes(server.pid)
     for name, series in (("a course's first request", first), ("later requests", later)):
         wall, cpu = zip(*series, strict=True)
         print(f"{name}: median {statistics.median(wall) * 1000:.1f} ms, mean CPU {statistics.mean(cpu) * 1000:.1f} ms")

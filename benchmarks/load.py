@@ -10,7 +10,6 @@ import argparse
 import contextlib
 import http.client
 import itertools
-import os
 import random
 import tempfile
 import threading
@@ -52,11 +51,6 @@ class Client:
         if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}: {answer[:300]}")
         return answer
-
-
-def cpu_seconds(pid):
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def paced(per_second, seconds):

@@ -5,16 +5,21 @@ The data is Kuzilek, Hlosta and Zdrahal's (Scientific Data 4:170171, 2017; CC BY
 
 import json
 import math
+import random
+import uuid
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 import httpx
 import msgspec
 
 from benchmarks.common import DATA_DIR, environment, serving, waypost
+from waypost_engine.domain import Domain, Run
 from waypost_engine.evaluation.oulad import Oulad
 from waypost_engine.evaluation.runs import until
 from waypost_engine.learner.outcomes import final_result
-from waypost_schemas.agent import agent_of
+from waypost_schemas.agent import agent_of, learner_key
 from waypost_schemas.clock import DAY, from_ms
 from waypost_schemas.record import Action
 
@@ -37,6 +42,17 @@ def oulad():
 
 def a_year_earlier(name):
     return f"{name[:4]}{int(name[4:8]) - 1}{name[8]}"
+
+
+def run_of(name, learners):
+    """The run, cut down to a class of that size if one is given."""
+    run = oulad().run(name)
+    if not learners:
+        return run
+    kept = set(random.Random(0).sample(sorted(run.timelines), learners))
+    members = [member for member in run.domain.catalogue.members if learner_key(member.learner) in kept]
+    domain = Domain(run.domain.course, msgspec.structs.replace(run.domain.catalogue, members=members))
+    return Run(domain, {key: run.timelines[key] for key in sorted(kept)})
 
 
 def on_day(name, day):
@@ -64,6 +80,16 @@ def statements(run):
             if not math.isnan(score):
                 statement["result"] = {"score": {"scaled": round(score, 4)}}
             yield statement
+
+
+def write_statements(path: Path, lines: Iterable[dict], rng: random.Random) -> int:
+    """Give each a random id, as those from an LRS have, and return their number."""
+    count = 0
+    with path.open("wb") as file:
+        for statement in lines:
+            file.write(msgspec.json.encode(statement | {"id": uuid.UUID(int=rng.getrandbits(128))}) + b"\n")
+            count += 1
+    return count
 
 
 class Installation:

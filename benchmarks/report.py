@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from benchmarks.common import DATA_DIR, environment, serving, waypost
-from benchmarks.load import cpu_seconds
+from benchmarks.meter import cpu_seconds
 from benchmarks.serving import TERM, resource
 from tests.classroom import COURSE, START, agent, iso, statement
 from waypost_api.pages import Host, as_csv, as_html

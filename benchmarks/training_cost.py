@@ -9,13 +9,12 @@ The whole command, which does, is timed too.
 """
 
 import argparse
-import resource
 import shutil
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import waypost
+from benchmarks.meter import measured
 from benchmarks.oulad import SCORED, Installation, oulad
 from benchmarks.peers import GRIDS, RecTools
 from waypost.trainer import fit
@@ -33,10 +32,7 @@ def train(run):
             began = time.process_time()
             assert fit(store.url, store.courses.all()[0]) is None
             training = time.process_time() - began
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        waypost(installation.env, "train")
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return training, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return training, measured(installation.env, "train").cpu
 
 
 def sasrec(rectools, run):
