@@ -108,7 +108,7 @@ def test_serve_runs_its_sources_and_they_end_with_it(broker, store, tmp_path):
     settings = environment(tmp_path, kafka_servers=broker.address, kafka_topics=topic, kafka_group=topic)
     with serving(settings) as (server, _):
         until(lambda: record_count(store) == 3, "the records")
-        assert broker.members(topic) == 1
+        until(lambda: broker.members(topic) == 1, "the group to settle")
         server.kill()
         until(lambda: not broker.members(topic), "the consumer to leave")
 
