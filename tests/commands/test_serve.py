@@ -31,6 +31,15 @@ def test_two_workers_agree_log_no_learner_and_stop_cleanly(tmp_path):
     assert "learner-4711" not in logged
 
 
+def test_a_stopped_server_leaves_everything_in_the_one_database_file(tmp_path):
+    env = environment(tmp_path)
+    headers = {"Authorization": "Bearer " + waypost(env, "key", "create", "lms", "--scope", "lms").strip()}
+    with serving(env) as (_, port):
+        url = f"http://127.0.0.1:{port}/v1/catalogue"
+        httpx.put(url, json=catalogue(), headers=headers, timeout=120).raise_for_status()
+    assert [path.name for path in tmp_path.glob("waypost.db*")] == ["waypost.db"]
+
+
 def test_a_bad_setting_is_named(tmp_path):
     done = subprocess.run(
         [*WAYPOST, "serve"], env=environment(tmp_path, cache_records="many"), capture_output=True, text=True

@@ -53,7 +53,10 @@ def application() -> "Litestar":
 
     logs.configure()
     warm_up()
-    return create_app(Engine(wiring.open_store(), settings.read(Serving).cache_records))
+    store = wiring.open_store()
+    app = create_app(Engine(store, settings.read(Serving).cache_records))
+    app.on_shutdown.append(store.close)  # SQLite then moves its log into the database's file
+    return app
 
 
 def listen(app: "Litestar | str", host: str, port: int, workers: int = 1) -> None:
