@@ -110,6 +110,10 @@ class CourseCache:
                 still = StillState(self._current(entry, ref), entry.lock)
             yield still
 
+    def drop(self, ref: CourseRef) -> None:
+        with self._lock:
+            self._entries.pop(ref.id, None)
+
     def _entry(self, ref: CourseRef) -> _Entry:
         with self._lock:
             entry = self._entries.get(ref.id) or self._entries.setdefault(ref.id, _Entry())

@@ -112,6 +112,7 @@ class Engine:
     def delete(self, tenant: str, course: str) -> None:
         if ref := self.store.courses.find(tenant, course):
             self.store.courses.delete(ref)
+            self._cache.drop(ref)
 
     @contextmanager
     def _course_or_blank(self, tenant: str, query: LearnerQuery) -> Iterator[CourseState]:

@@ -1,11 +1,13 @@
+import gc
 import random
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
 
 from tests.classroom import COURSE, IDS, SITE, START, Classroom, agent, catalogue, names, statement, void
-from tests.reading import Teacher
+from tests.reading import TABS, Teacher
 from waypost_engine import training
 from waypost_engine.model import decode_model
 from waypost_engine.reporting import data
@@ -277,3 +279,40 @@ def test_a_warm_cache_ends_as_a_cold_one_whatever_rebuilds_the_course(room, chan
     room.store.privacy.set_consent("default", key(103), False)
     change(room)
     assert timelines(room) == timelines(another_process(room)) != before
+
+
+@pytest.fixture
+def no_collector():
+    """A serving process may go for hours without looking for cycles."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def traces(room, learner):
+    """Weak references to the memory that holds a learner's events, once every page has used them."""
+    work_backwards(room)
+    training.train_course(room.store, room.ref)
+    room.store.courses.save_snapshot(room.ref)
+    room.ask(learner), room.profile(learner)
+    teacher = Teacher(room.engine, lambda: room.now)
+    for tab in TABS:
+        teacher.page(tab)
+    teacher.page("learner", learner=agent(learner))
+    with room.engine.course("default", COURSE) as state:
+        stored = room.engine._cache._entries[room.ref.id].history.events
+        arrays = state.timelines[key(learner)], stored[key(learner)]
+        return [weakref.ref(array if array.base is None else array.base) for array in arrays]
+
+
+def test_a_process_frees_an_erased_learners_events_at_its_next_use_of_the_course(room, no_collector):
+    held = traces(room, 101)
+    room.store.privacy.erase("default", key(101))
+    room.ask(102)
+    assert all(each() is None for each in held)
+
+
+def test_a_process_frees_a_course_that_it_deletes(room, no_collector):
+    held = traces(room, 101)
+    room.engine.delete("default", COURSE)
+    assert all(each() is None for each in held)
