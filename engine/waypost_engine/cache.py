@@ -38,20 +38,20 @@ class _Entry:
             return self.state
         history, self.history = self.history, None  # a failure half way must not leave a state that looks current
         if history is None or changes.whole:
-            history = History(ref.iri, changes)
-            self._build(history)
+            held, history = history.events if history else {}, History(ref.iri, changes)
+            self._build(history, {learner for learner, events in history.events.items() if events is held.get(learner)})
         else:
             history.apply(changes)
             if not self._follow(history, changes):
-                self._build(history, moved=changes.added.keys() | changes.replaced.keys())
+                self._build(history, history.events.keys() - changes.added.keys() - changes.replaced.keys())
         self.history = history
         return self.state
 
-    def _build(self, history: History, moved: Set[str] | None = None) -> None:
-        """If only the learners who `moved` differ from the last state's, the others' timelines may serve again."""
+    def _build(self, history: History, unchanged: Set[str]) -> None:
+        """The learners who are `unchanged` have the same stored events as in the last state."""
         view, known = history.current(), {}
-        if moved is not None and view.translates_as(self.view):
-            known = {learner: line for learner, line in self.state.monitor.recorded.items() if learner not in moved}
+        if unchanged and view.translates_as(self.view):
+            known = {learner: self.state.monitor.recorded[learner] for learner in unchanged}
         self.view = view
         model = decode_model(history.documents.get((Kind.MODEL, "")))
         if model and model.closed_runs != len(history.closed_runs()):

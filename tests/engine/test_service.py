@@ -312,6 +312,27 @@ def test_a_process_frees_an_erased_learners_events_at_its_next_use_of_the_course
     assert all(each() is None for each in held)
 
 
+@pytest.mark.parametrize("from_snapshot", [False, True])
+def test_an_erasure_leaves_the_others_timelines_as_they_are_and_none_shares_memory(room, from_snapshot):
+    def timelines():
+        with room.engine.course("default", COURSE) as state:
+            return dict(state.timelines)
+
+    work_backwards(room, range(100, 104))
+    if from_snapshot:
+        room.store.courses.save_snapshot(room.ref)
+    stored = room.store.courses.changes(room.ref).replaced.values()
+    assert all(events.base is None or events.base.nbytes == events.nbytes for events in stored)
+    before = timelines()
+    room.view(100, "cells")
+    room.store.privacy.erase("default", key(101))
+    assert {learner: line is before[learner] for learner, line in timelines().items()} == {
+        key(100): False,
+        key(102): True,
+        key(103): True,
+    }
+
+
 def test_a_process_frees_a_course_that_it_deletes(room, no_collector):
     held = traces(room, 101)
     room.engine.delete("default", COURSE)

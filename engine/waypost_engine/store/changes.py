@@ -81,9 +81,7 @@ def save_snapshot(database: Database, ref: CourseRef) -> None:
         if last is not None and last >= state.changed:
             return
         _, timelines = _whole(tx, ref, state)
-    events = join(timelines.values())
-    columns = [zlib.compress(events[name].tobytes(), 1) for name in _FIELDS]
-    body = msgspec.msgpack.encode(_Snapshot(list(timelines), [len(each) for each in timelines.values()], columns))
+    body = _pack(timelines)
     horizon = max(state.horizon, last or state.purged)
     with database.writing() as tx:
         sql = "UPDATE courses SET horizon = ? WHERE id = ? AND purged <= ? AND horizon <= ?"
@@ -119,8 +117,8 @@ def _whole(
     members = tx.rows(f"SELECT {_member(state)} FROM members WHERE course = ?", ref.id)
     allowed = {id for id, _, consents in members if consents}
     sql = "SELECT version, body FROM snapshots WHERE course = ? AND format = ?"
-    if start:  # Copies, as the reader's arrays share their memory with the events that are gone.
-        since, known = start[0], {id: join([events]) for id, events in start[1]().items() if len(events)}
+    if start:
+        since, known = start[0], {id: events for id, events in start[1]().items() if len(events)}
     elif saved := tx.rows(sql, ref.id, SNAPSHOT_FORMAT):
         since, known = saved[0][0], _unpack(saved[0][1])
     else:
@@ -153,15 +151,26 @@ def _events(tx: Transaction, ids: set[int], since: int) -> Iterator[tuple[int, T
         owners = table[:, 0]
         starts = [0, *((owners[1:] != owners[:-1]).nonzero()[0] + 1).tolist()]
         for first, end in zip(starts, [*starts[1:], len(rows)], strict=True):
-            yield int(owners[first]), events[first:end]
+            yield int(owners[first]), join([events[first:end]])
+
+
+def _pack(timelines: dict[int, Timeline]) -> bytes:
+    lines = timelines.values()
+    columns = [zlib.compress(b"".join([events[name].tobytes() for events in lines]), 1) for name in _FIELDS]
+    return msgspec.msgpack.encode(_Snapshot(list(timelines), list(map(len, lines)), columns))
 
 
 def _unpack(body: bytes) -> dict[int, Timeline]:
     snapshot = msgspec.msgpack.decode(body, type=_Snapshot)
-    events = np.zeros(sum(snapshot.counts), EVENT)
-    for name, column in zip(_FIELDS, snapshot.columns, strict=True):
-        events[name] = np.frombuffer(zlib.decompress(column), EVENT[name])
-    return dict(zip(snapshot.members, np.split(events, np.cumsum(snapshot.counts, dtype=np.intp)), strict=False))
+    packed = zip(_FIELDS, snapshot.columns, strict=True)
+    columns = {name: np.frombuffer(zlib.decompress(column), EVENT[name]) for name, column in packed}
+    timelines, start = {}, 0
+    for member, count in zip(snapshot.members, snapshot.counts, strict=True):
+        timelines[member] = events = np.zeros(count, EVENT)
+        for name, column in columns.items():
+            events[name] = column[start : start + count]
+        start += count
+    return timelines
 
 
 def _describe(tx: Transaction, ref: CourseRef, since: int, result: Changes) -> None:

@@ -66,6 +66,9 @@ class Changes:
 
     Events are in any order. Their `resource` is a key of `resources`, or COURSE; their `part` is a key of
     `resources` too, or WHOLE. Voided records, and learners who have not consented, are left out.
+
+    No two learners' events share memory, so a reader that drops a learner keeps nothing of them. What the reader held
+    and still stands comes back as the very same array.
     """
 
     version: int
