@@ -1,6 +1,6 @@
 """Behaviour records as the engine computes on them: one structured array for each learner."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,8 +53,13 @@ def join(timelines: Iterable[Timeline]) -> Timeline:
     return np.concatenate([EMPTY.view(opaque), *(timeline.view(opaque) for timeline in timelines)]).view(EVENT)
 
 
-def flatten(timelines: Timelines) -> tuple[list[str], Ints, Timeline]:
-    """The sorted learner keys; for each event the index of its learner; and all events, learner by learner."""
+def flatten(timelines: Timelines, keep: Callable[[Timeline], Bools] | None = None) -> tuple[list[str], Ints, Timeline]:
+    """The sorted learner keys; for each event the index of its learner; and the events, learner by learner.
+
+    `keep` picks from each timeline, which spares a copy of all the class's events.
+    """
+    if keep:
+        timelines = {key: timeline.compress(keep(timeline)) for key, timeline in timelines.items()}
     learners = sorted(timelines)
     owners = np.repeat(np.arange(len(learners), dtype=np.int32), [len(timelines[key]) for key in learners])
     return learners, owners, join(timelines[key] for key in learners)

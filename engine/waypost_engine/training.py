@@ -62,6 +62,8 @@ def train_course(store: Store, ref: CourseRef) -> CourseModel:
     """The model is stored in one transaction, so a failure leaves the last one serving."""
     history = load_history(store, ref)
     run = history.current().run()
+    if not history.closed_runs():
+        history.events.clear()  # the run has its own copy, and nothing else will read them
     model, identities = fit_course(run, _background(store, ref, history, run))
     model.trained_at, model.closed_runs = now(), len(history.closed_runs())
     store.documents.save_model(ref, model.encode(), msgspec.json.encode(identities), history.version)

@@ -75,8 +75,8 @@ class Ratings:
 
 def ratings_in(run: Run) -> Ratings:
     """A course's marks, out of 100; or the ratings of 1 to 5 that its learners gave, if there are more of those."""
-    _, owners, events = flatten(run.timelines)
-    scored = ~np.isnan(events["score"]) & (events["resource"] >= 0) & (events["part"] == WHOLE)
+    _, owners, events = flatten(run.timelines, lambda timeline: ~np.isnan(timeline["score"]))
+    scored = (events["resource"] >= 0) & (events["part"] == WHOLE)
     marks, opinions = scored & is_result(events), scored & (events["action"] == Action.RATED)
     score = events["score"].astype(np.float64)
     rows, values = (marks, 100 * score) if marks.sum() >= opinions.sum() else (opinions, 1 + 4 * score)

@@ -89,7 +89,7 @@ class Replay:
     def __init__(self, run: Run, longest: int) -> None:
         self.run, self._longest = run, longest
         self._keys, self._owners, events = flatten(run.timelines)
-        self._times = events["time"]
+        self._times = events["time"].copy()
         _, owners, firsts = flatten({key: first_openings(timeline) for key, timeline in run.timelines.items()})
         offered = run.domain.listed[firsts["resource"]] & (run.domain.opens[firsts["resource"]] <= firsts["time"])
         self._opening_times = np.sort(firsts["time"][offered])

@@ -80,9 +80,7 @@ def mastery_table(
 
 def _answers(domain: Domain, topics: Topics, timelines: Timelines) -> _Answers:
     """Each piece of work counts once: as its answers if they are known, else as attempts, else as its last grade."""
-    learners, owners, events = flatten(timelines)
-    judged = is_result(events)
-    owners, results = owners[judged], events.compress(judged)
+    learners, owners, results = flatten(timelines, is_result)
     is_answer, is_grade = results["part"] != WHOLE, results["action"] == Action.SCORED
     detail = np.where(is_answer, 2, ~is_grade)
     works, work = np.unique(owners.astype(np.int64) * len(domain) + results["resource"], return_inverse=True)

@@ -72,8 +72,7 @@ class Usage:
 
     def __init__(self, domain: Domain, timelines: Timelines, at: int) -> None:
         self.domain, self.at, self.width = domain, at, max(len(domain), 1)
-        telling = {key: line.compress(_telling(line, len(domain), at)) for key, line in timelines.items()}
-        self.learners, self.owners, self.events = flatten(telling)
+        self.learners, self.owners, self.events = flatten(timelines, lambda line: _telling(line, len(domain), at))
         self.times: Ints = np.ascontiguousarray(self.events["time"])
         self.resources: Ints = np.ascontiguousarray(self.events["resource"])
         self.present: Bools = is_activity(self.events)
