@@ -1,4 +1,4 @@
-"""Array types, and arrays inside stored models."""
+"""Array types and helpers, and arrays inside stored models."""
 
 from typing import Any
 
@@ -9,6 +9,15 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+
+def highest(values: Floats, count: int) -> Ints:
+    """The places of so many, the highest first and ties in their order. The others are not sorted."""
+    places = np.arange(len(values))
+    if len(values) > count:
+        bar = np.partition(values, -count)[-count]
+        places = np.concatenate([np.flatnonzero(values > bar), np.flatnonzero(values == bar)])[:count]
+    return places[np.argsort(-values[places], kind="stable")]
 
 
 class Packed(Struct, frozen=True, array_like=True):

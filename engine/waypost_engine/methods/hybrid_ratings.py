@@ -4,14 +4,16 @@
 user's and item's usual level, between users and between items, and learns how to combine these.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 from lightgbm import Dataset, train
+from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from waypost_engine.arrays import Ints
 from waypost_engine.methods.trust import derived_trust, weighted_mean
 
 Index = NDArray[np.int64]
@@ -40,21 +42,20 @@ _TREES = 250
 
 
 class _Lists(NamedTuple):
-    """The ratings' positions, grouped by one of their two keys."""
+    """Ratings grouped by one of their two keys. A key's are those from its start to its end."""
 
-    order: Index
     starts: Index
+    ends: Index
+    others: Index  # each rating's other key
+    values: Values
+    targets: Values
 
     @classmethod
-    def by(cls, keys: Index, count: int) -> "_Lists":
+    def by(cls, keys: Index, count: int, others: Index, values: Values, targets: Values) -> "_Lists":
         order = np.argsort(keys, kind="stable")
-        return cls(order, keys[order].searchsorted(np.arange(count + 1)))
-
-    def of(self, keys: Index) -> tuple[Index, Index]:
-        """The ratings of each key, and for each rating the place of its key in `keys`."""
-        sizes = np.minimum(self.starts[keys + 1] - self.starts[keys], MOST_RATERS)
-        owner = np.repeat(np.arange(len(keys)), sizes)
-        return self.order[np.arange(len(owner)) + (self.starts[keys] - np.cumsum(sizes) + sizes)[owner]], owner
+        bounds = keys[order].searchsorted(np.arange(count + 1))
+        ends = np.minimum(bounds[1:], bounds[:-1] + MOST_RATERS)
+        return cls(bounds[:-1], ends, others[order].astype(np.int64), values[order], targets[order])
 
 
 class _Table(NamedTuple):
@@ -78,30 +79,78 @@ def _shuffled(table: _Table, seed: int) -> _Table:
     return table._replace(users=users[order], items=items[order], values=values[order])
 
 
-def _by_user(users: Index) -> Iterator[tuple[int, Index]]:
-    order = np.argsort(users, kind="stable")
-    distinct, starts = np.unique(users[order], return_index=True)
-    return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
+@register_jitable
+def _weight(agreed: Ints, shared: Ints) -> Values:
+    return derived_trust(agreed, shared) ** SHARPNESS
 
 
 def _trusted(table: _Table, targets: Values, users: Index, items: Index, stated: csr_array | None) -> Values:
     """Rows of Eq. 14 over `targets` and its denominator, with trust from agreement in `table` or as stated."""
-    rated, raters = _Lists.by(table.users, table.n_users), _Lists.by(table.items, table.n_items)
-    tolerance, total, backing = TOLERANCE * table.values.std(), np.zeros(len(users)), np.zeros(len(users))
-    for user, queries in _by_user(users):
-        own = rated.order[rated.starts[user] : rated.starts[user + 1]][:MOST_RATERS]
-        theirs, which = raters.of(table.items[own])
-        agrees = np.abs(table.values[theirs] - table.values[own][which]) <= tolerance
-        agreed = np.bincount(table.users[theirs], agrees, table.n_users)
-        trust = derived_trust(agreed, np.bincount(table.users[theirs], minlength=table.n_users))
-        trust[user] = 0
-        if stated is not None:  # A stated friend is trusted as much as the closest neighbour found.
-            trust[stated.indices[stated.indptr[user] : stated.indptr[user + 1]]] = trust.max() or 0.5
-        given, query = raters.of(items[queries])
-        weight = trust[table.users[given]] ** SHARPNESS
-        total[queries] = np.bincount(query, weight * targets[given], len(queries))
-        backing[queries] = np.bincount(query, weight, len(queries))
+    rated = _Lists.by(table.users, table.n_users, table.items, table.values, targets)
+    raters = _Lists.by(table.items, table.n_items, table.users, table.values, targets)
+    stated = csr_array((table.n_users, table.n_users)) if stated is None else stated
+    friends = stated.indptr.astype(np.int64), stated.indices.astype(np.int64)
+    queries = np.argsort(users, kind="stable"), users.astype(np.int64), items.astype(np.int64)
+    counts = np.arange((rated.ends - rated.starts).max() + 1)
+    known = _weight(counts[:, None], counts)
+    total, backing = _weigh(rated, raters, known, *friends, TOLERANCE * table.values.std(), *queries)
     return np.stack([weighted_mean(total, backing), backing])
+
+
+@njit(cache=True)
+def _weigh(
+    rated: _Lists,
+    raters: _Lists,
+    known: Values,
+    friend_starts: Index,
+    friends: Index,
+    tolerance: float,
+    order: Index,
+    users: Index,
+    items: Index,
+) -> tuple[Values, Values]:
+    """The two sums of Eq. 14 for each query. They are taken in `order`, which keeps each user's together.
+
+    `known` holds the weights by the two counts. Only repeated ratings of an item can count beyond it.
+    """
+    total, backing = np.zeros(len(users)), np.zeros(len(users))
+    agreed, shared = np.zeros(len(rated.starts), np.int32), np.zeros(len(rated.starts), np.int32)
+    met, weights = np.zeros(len(rated.starts) + 1, np.int64), np.zeros(len(rated.starts))
+    user, count = -1, 0
+    for query in order:
+        if users[query] != user:
+            if user >= 0:  # Only what the last user touched is cleared, or the time would grow as users squared.
+                weights[met[:count]] = 0
+                weights[friends[friend_starts[user] : friend_starts[user + 1]]] = 0
+            user, most = users[query], 0.0
+            count = _compare(user, rated, raters, tolerance, agreed, shared, met)
+            for other in met[:count]:
+                if other != user:
+                    near, both = agreed[other], shared[other]
+                    weights[other] = known[near, both] if both < len(known) else _weight(near, both)
+                    most = max(most, weights[other])
+                agreed[other] = shared[other] = 0
+            # A stated friend is trusted as much as the closest neighbour found.
+            weights[friends[friend_starts[user] : friend_starts[user + 1]]] = most or 0.5**SHARPNESS
+        for given in range(raters.starts[items[query]], raters.ends[items[query]]):
+            weight = weights[raters.others[given]]
+            total[query] += weight * raters.targets[given]
+            backing[query] += weight
+    return total, backing
+
+
+@njit(cache=True)
+def _compare(user: int, rated: _Lists, raters: _Lists, tolerance: float, agreed: Ints, shared: Ints, met: Index) -> int:
+    """Count the items that each other user agrees on and shares. List those users in `met`, and return how many."""
+    count = 0
+    for own in range(rated.starts[user], rated.ends[user]):
+        item, value = rated.others[own], rated.values[own]
+        for given in range(raters.starts[item], raters.ends[item]):
+            met[count] = other = raters.others[given]
+            count += shared[other] == 0
+            shared[other] += 1
+            agreed[other] += abs(raters.values[given] - value) <= tolerance
+    return count
 
 
 def _levels(table: _Table) -> tuple[Values, Values]:
@@ -179,8 +228,9 @@ class TrustRatings:
 
     def predict(self, users: Index, items: Index) -> Values:
         offset, level = _levels(self._table)
+        usual = offset[users] + level[items]
         rating = _trusted(self._table, self._table.values, users, items, self._stated)[0]
-        return self._on_scale(np.where(np.isnan(rating), offset[users] + level[items], rating))
+        return self._on_scale(np.where(np.isnan(rating), usual, rating))
 
     def _on_scale(self, values: Values) -> Values:
         return np.clip(values, self._table.values.min(), self._table.values.max())

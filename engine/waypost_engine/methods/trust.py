@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Stars = NDArray[np.int8]
@@ -18,6 +19,7 @@ SHRINKAGE = 5.0
 """Trust starts from this many imagined disagreements, so that little overlap earns little of it."""
 
 
+@register_jitable
 def derived_trust(agreed: NDArray[Any], shared: NDArray[Any]) -> NDArray[np.float64]:
     """The share of the `shared` items on which a neighbour `agreed` within the tolerance, shrunk."""
     trust: NDArray[np.float64] = agreed / (shared + SHRINKAGE)

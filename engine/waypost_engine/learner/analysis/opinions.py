@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from waypost_engine.arrays import highest
 from waypost_engine.events import WHOLE, Timeline, Timelines
 from waypost_engine.learner.outcomes import is_result
 from waypost_engine.methods import trust
@@ -112,9 +113,8 @@ class Opinions:
         faith = trust.derived_trust(*trust.agreement(own, self._ratings, TOLERANCE))
         if learner in self._rows:
             faith[self._rows[learner]] = 0
-        bar = np.partition(faith, -NEIGHBOURS)[-NEIGHBOURS] if len(faith) > NEIGHBOURS else 0
-        trusted = np.flatnonzero((faith >= bar) & (faith > 0))
-        trusted = trusted[np.argsort(-faith[trusted], kind="stable")[:NEIGHBOURS]]
+        trusted = highest(faith, NEIGHBOURS)
+        trusted = trusted[faith[trusted] > 0]
         faith, theirs = faith[trusted], self._ratings[trusted]
         rating, backing = trust.trusted_rating(faith, theirs)
         return Trusted(rating, (theirs > 0).sum(axis=0), backing / (faith.sum() or 1))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from waypost_engine.arrays import Floats, Ints
+from waypost_engine.arrays import Floats, Ints, highest
 
 NEIGHBOURS = 50
 
@@ -38,7 +38,7 @@ class UserCF:
     def scores(self, history: Ints) -> Floats:
         shared = np.intersect1d(self._known, self._terms(history), assume_unique=True, return_indices=True)[1]
         closeness = self._holders[shared].sum(axis=0) / self._lengths
-        nearest = np.argsort(-closeness, kind="stable")[:NEIGHBOURS]
+        nearest = highest(closeness, NEIGHBOURS)
         return np.asarray(closeness[nearest] @ self._opened[nearest])
 
 
@@ -71,7 +71,7 @@ class UserCFRatings:
             for row in rows:
                 raters = slice(starts[items[row]], starts[items[row] + 1])
                 weights, offsets = closeness[self._by_item.indices[raters]], self._by_item.data[raters]
-                nearest = np.argsort(-weights, kind="stable")[:NEIGHBOURS]
+                nearest = highest(weights, NEIGHBOURS)
                 predicted[row] += weights[nearest] @ offsets[nearest] / (weights[nearest].sum() or 1)
         return predicted.clip(*self._scale)
 
