@@ -8,12 +8,13 @@ from itertools import islice
 from waypost_engine.adaptation.lists import compose, unheard_of
 from waypost_engine.adaptation.offer import offer
 from waypost_engine.application.links import Links
-from waypost_engine.application.ranking import Ranker
+from waypost_engine.application.ranking import Ranker, Ranking
 from waypost_engine.application.teaching import Teaching
 from waypost_engine.application.text import TextIndex
 from waypost_engine.application.topics import find_topics
+from waypost_engine.arrays import Ints
 from waypost_engine.domain import Domain
-from waypost_engine.events import EMPTY, Timelines
+from waypost_engine.events import EMPTY, Timeline, Timelines
 from waypost_engine.learner.analysis import ClassAnalysis
 from waypost_engine.learner.mastery import MasteryTable, Topics, mastery_table
 from waypost_engine.learner.model import LearnerModel
@@ -74,6 +75,9 @@ class CourseState:
         settings = (key not in self.excluded and self.monitor.settings.get(key)) or LearnerSettings()
         return LearnerModel(domain, self.topics, key, timeline, settings, at, nameable, self.mastery)
 
+    def rank(self, learner: str, timeline: Timeline, at: int, candidates: Ints) -> Ranking:
+        return self.ranker.rank(learner, timeline, at, candidates)
+
     def recommend(
         self, request: RecommendationRequest, at: int, *, preview: bool = False, cluster: int | None = None
     ) -> Recommendations:
@@ -93,7 +97,7 @@ class CourseState:
             learner,
             offered,
             teaching.advise(),
-            lambda candidates: self.ranker.rank(learner.key, learner.timeline, at, candidates),
+            lambda candidates: self.rank(learner.key, learner.timeline, at, candidates),
             request.limit,
         )
         if not domain.declared:

@@ -8,9 +8,9 @@ from typing import TypeVar, cast
 import numpy as np
 from msgspec.structs import replace
 
-from waypost_engine.application.ranking import SIGNALS, RankerModel, fit_rankers
+from waypost_engine.application.ranking import SIGNALS, RankerModel, Ranking, fit_rankers
 from waypost_engine.application.text import TextIndex, TextModel, fit_text_model
-from waypost_engine.arrays import Floats
+from waypost_engine.arrays import Floats, Ints
 from waypost_engine.evaluation.replay import Fit, Past, Query, first_openings
 from waypost_engine.evaluation.results import ABLATION, REFERENCE
 from waypost_engine.events import Timeline, join
@@ -24,6 +24,7 @@ from waypost_engine.state import CourseState
 from waypost_engine.training import fit_course, latest_activity
 from waypost_schemas.agent import agent_of
 from waypost_schemas.clock import DAY
+from waypost_schemas.reasons import Reason
 from waypost_schemas.recommendation import RecommendationRequest
 
 T = TypeVar("T")
@@ -48,11 +49,24 @@ class Frozen:
         return self.score(query)
 
 
+class _Terse(CourseState):
+    """The same lists at half the cost: without reasons, and with one ranking for a question that is put twice."""
+
+    _last: tuple[object, Ranking] | None = None
+
+    def rank(self, learner: str, timeline: Timeline, at: int, candidates: Ints) -> Ranking:
+        question = learner, len(timeline), at, candidates.tolist()
+        if self._last is None or self._last[0] != question:
+            scores = super().rank(learner, timeline, at, candidates).scores
+            self._last = question, Ranking(scores, lambda *_: Reason("not_opened"))
+        return self._last[1]
+
+
 class Served:
     """The `next` list exactly as the API would give it, and after it the other candidates in the ranker's order."""
 
-    def __init__(self, past: Past, model: CourseModel) -> None:
-        self._state = CourseState(past.run.domain, past.run.timelines, model)
+    def __init__(self, past: Past, model: CourseModel, *, terse: bool = False) -> None:
+        self._state = (_Terse if terse else CourseState)(past.run.domain, past.run.timelines, model)
 
     def refold(self, learner: str, timeline: Timeline) -> None:
         self._state.monitor.replace(learner, timeline)
@@ -61,7 +75,7 @@ class Served:
         state, domain = self._state, self._state.domain
         request = RecommendationRequest(course=domain.course, learner=agent_of(query.learner), limit=SERVED)
         answer = state.recommend(request, query.at)
-        ranked = state.ranker.rank(query.learner, query.timeline, query.at, query.candidates).scores
+        ranked = state.rank(query.learner, query.timeline, query.at, query.candidates).scores
         order: list[int] = query.candidates[np.argsort(-ranked, kind="stable")].tolist()
         shown = [domain.index[item.id] for item in answer.next]
         # Unopened work that is due is shown too, but under `review`, so it keeps the place that the ranker gives it.
@@ -141,7 +155,7 @@ def _without(signal: str, past: Past) -> Served:
         rankers = fit_rankers(past.run, class_model=model.classes, text=model.text, withouts=withouts)
         return dict(zip(SIGNALS, rankers, strict=True))
 
-    return Served(past, replace(model, ranker=_once(past, ABLATION, fit)[signal]))
+    return Served(past, replace(model, ranker=_once(past, ABLATION, fit)[signal]), terse=True)
 
 
 def trained_network(past: Past) -> TextModel | None:

@@ -8,7 +8,7 @@ from sklearn.metrics import ndcg_score
 from waypost_engine.domain import Domain, Run
 from waypost_engine.evaluation import measures
 from waypost_engine.evaluation.bootstrap import Bootstrap, estimate
-from waypost_engine.evaluation.contenders import METHODS, Frozen
+from waypost_engine.evaluation.contenders import METHODS, Frozen, Served
 from waypost_engine.evaluation.ratings import Ratings, compare
 from waypost_engine.evaluation.replay import Replay
 from waypost_engine.evaluation.runs import timelines_of, until
@@ -89,9 +89,10 @@ def test_waypost_is_scored_on_the_list_that_a_fresh_server_would_give():
     rng = np.random.default_rng(0)
     run = run_of([(n, day + rng.integers(4), day * DAY + n * HOUR) for n in range(12) for day in range(14)], 20)
     replay, window = Replay(run, 5), (10 * DAY, 11 * DAY)
-    replay.play(window, {"Waypost": METHODS["Waypost"]})
     model, steps = fit_course(until(run, window[0]))[0], replay.steps(window)
+    replay.play(window, {"Waypost": METHODS["Waypost"], "terse": lambda past: Served(past, model, terse=True)})
     assert len(steps) > 5
+    assert np.array_equal(replay.answers["terse"].lists, replay.answers["Waypost"].lists)
     for (_, query, _), listed in zip(steps, replay.answers["Waypost"].lists, strict=True):
         state = CourseState(run.domain, until(run, query.at).timelines, model)
         answer = state.recommend(RecommendationRequest(course="c", learner=agent_of(query.learner)), query.at)
