@@ -2,7 +2,7 @@
 
 import random
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from benchmarks.common import environment, waypost
 from benchmarks.meter import Cost, measured
 from benchmarks.oulad import run_of, statements, write_statements
-from benchmarks.report import impressions
 from tests.classroom import statement
 from waypost_engine.domain import Domain, Run
 from waypost_engine.evaluation.oulad import agent
-from waypost_engine.store import Store
+from waypost_engine.events import is_visit
+from waypost_engine.store import Impression, Store
 from waypost_schemas.agent import Agent, agent_of, learner_key
 from waypost_schemas.clock import DAY, HOUR, MINUTE
 
@@ -33,6 +33,14 @@ def tiled(run: Run, times: int) -> Run:
         events["time"] += chance.integers(-2 * DAY, 2 * DAY)
         events["score"] = np.clip(events["score"] + chance.normal(0, 0.03), 0, 1)
     return Run(Domain(run.domain.course, replace(run.domain.catalogue, members=members)), timelines)
+
+
+def impressions(run: Run, at: int) -> Iterator[Impression]:
+    """Each learner saw up to 50 recommendations in the last four weeks."""
+    for learner, timeline in run.timelines.items():
+        visits = timeline[is_visit(timeline) & (timeline["time"] > at - 28 * DAY)][-50:]
+        for index, moment in visits[["resource", "time"]].tolist():
+            yield Impression(learner, run.domain.ids[index], ("trending", "popular")[index % 2], moment - MINUTE)
 
 
 SIZES: dict[str, Callable[[], Run]] = {

@@ -1,20 +1,36 @@
 """The report on real classes, where the outside data is at hand."""
 
+import math
+
 import pytest
 
 from benchmarks.common import environment, waypost
-from benchmarks.report import oulad, store_run
+from benchmarks.oulad import on_day
 from tests.reading import TABS, Teacher
 from waypost_engine.service import Engine
 from waypost_engine.store import Store
 from waypost_engine.training import train_course
 from waypost_schemas.clock import DAY
+from waypost_schemas.record import Action, Batch, Record
 
 
 @pytest.fixture
 def store(tmp_path):
     with Store.open(f"sqlite:///{tmp_path}/waypost.db") as store:
         yield store
+
+
+def store_run(store, run):
+    """Put a run's catalogue and events into a store, and return the course."""
+    course, ids = run.domain.course, [*run.domain.ids, run.domain.course]
+    ref = store.courses.put_catalogue("default", run.domain.catalogue)
+    records = [
+        Record(learner, course, ids[index], Action(action), at, score=None if math.isnan(score) else score)
+        for learner, timeline in run.timelines.items()
+        for index, action, at, score in timeline[["resource", "action", "time", "score"]].tolist()
+    ]
+    store.sink("default").write(Batch("file", 2**50, records))
+    return ref
 
 
 def test_a_small_class_from_a_moodle_log(data_dir, tmp_path, store):
@@ -34,7 +50,7 @@ def test_a_small_class_from_a_moodle_log(data_dir, tmp_path, store):
 def test_an_open_university_course_against_its_own_tables(data_dir, store):
     import pandas as pd
 
-    run = oulad("AAA-2014J", 56)
+    run, _, _ = on_day("AAA-2014J", 56)
     train_course(store, store_run(store, run))
     teacher = Teacher(Engine(store), lambda: run.domain.start + 56 * DAY, run.domain.course)
     stays = pd.read_parquet(data_dir / "oulad/studentRegistration.parquet")
