@@ -1,21 +1,16 @@
 """What the class model costs, for 20 learners, OULAD's largest run and ten times that: python -m benchmarks.class_model
 
 Times are CPU time, after compilation. Memory is the most that training allocates beyond the timelines.
-With --command it imports the largest run instead, and gives the peak memory of a whole `waypost train`.
 """
 
 import statistics
-import sys
-import tempfile
 import time
 import timeit
 import tracemalloc
-from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.meter import measured
-from benchmarks.oulad import Installation, oulad
+from benchmarks.oulad import oulad
 from waypost_engine.domain import Run
 from waypost_engine.learner.analysis import ClassAnalysis, Opinions, fit_class_model
 from waypost_schemas.clock import DAY
@@ -43,14 +38,6 @@ def measure(run, earlier, at):
     }
 
 
-def whole_command():
-    with tempfile.TemporaryDirectory() as home:
-        site = Installation(Path(home))
-        site.load(oulad().run("FFF-2014J"))
-        cost = measured(site.env, "train")
-    print(f"{cost.megabytes * 2**20 / 1e9:.2f} GB at most, {cost.cpu:.1f} CPU s")
-
-
 def main():
     whole, earlier = oulad().run("FFF-2014J"), oulad().run("FFF-2013J")
     domain, at = whole.domain, whole.domain.start + 240 * DAY
@@ -62,4 +49,4 @@ def main():
 
 
 if __name__ == "__main__":
-    whole_command() if "--command" in sys.argv else main()
+    main()
