@@ -2,6 +2,10 @@
 
 from msgspec import Struct
 
+from waypost_schemas.clock import DAY
+
+DUE_NOTICE = 7 * DAY
+"""How long before a deadline it becomes a reason."""
 MIN_CROWD = 5
 """A reason that speaks of other learners rests on at least this many."""
 

@@ -14,9 +14,8 @@ from waypost_engine.learner.model import LearnerModel
 from waypost_engine.monitor.progress import Mistake
 from waypost_engine.monitor.sessions import IDLE_LIMIT
 from waypost_schemas.clock import DAY, to_ms
-from waypost_schemas.reasons import Reason
+from waypost_schemas.reasons import DUE_NOTICE, Reason
 
-DUE_NOTICE = 7 * DAY
 OVERDUE_NOTICE = 14 * DAY
 WEAK = 0.4
 MASTERED = 0.8

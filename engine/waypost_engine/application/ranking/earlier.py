@@ -7,13 +7,12 @@ from collections import Counter
 import numpy as np
 from msgspec import Struct
 
-from waypost_engine.arrays import Packed
+from waypost_engine.arrays import Floats, Packed
 from waypost_engine.domain import Domain, Run
 from waypost_schemas.clock import DAY
 from waypost_schemas.reasons import MIN_CROWD
 
 from .state import ClassState
-from .units import Floats
 
 _WEEK = 7 * DAY
 _WEEKS = 104

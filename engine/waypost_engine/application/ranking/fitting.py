@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from waypost_engine.application.text import TextIndex, TextModel
-from waypost_engine.arrays import Packed
+from waypost_engine.arrays import Floats, Packed
 from waypost_engine.domain import Run
 from waypost_engine.events import before
 from waypost_engine.learner.analysis import ClassAnalysis, ClassModel, Opinions, paths_at
@@ -18,7 +18,7 @@ from .hints import GUESSES, HintSources
 from .model import SIGNALS, RankerModel, default, kept
 from .moments import ListWriter, Moments
 from .scorer import Adam, Lists, Scorer, log_softmax, loss
-from .units import Floats, Longs
+from .units import Longs
 
 _FEWEST_MOMENTS = 40
 _MOST_MOMENTS = 1800
@@ -26,8 +26,8 @@ _CHECK_SHARE = 0.2
 _RECENT_SHARE = 0.1
 """A moment this far back in the course's history is half as likely to be learned from as the latest."""
 _BATCH, _EPOCHS = 32, 2
-_GENTLE = 2.5e-4
-_OTHER_RATES = {0.0: 1.0, 1e-3: 3.0}
+_GENTLE = 5e-4
+_OTHER_RATES = {0.0: 1.0, 1.5e-3: 3.0}
 """Learning rates, each with the standard errors by which it must beat the gentle one on the checks.
 
 None suits a course whose last weeks say little of its next; a bold one, a course unlike those behind the default.
@@ -154,7 +154,8 @@ def _tune(start: Scorer, lists: Lists, rate: float) -> Scorer:
     order = np.concatenate([random.permutation(len(lists)) for _ in range(_EPOCHS)])
     steps = len(order) // _BATCH if rate else 0
     for step in range(steps):
-        optimiser.step(lists.take(order[step * _BATCH : (step + 1) * _BATCH]), rate * (1 - step / steps))
+        gradient = scorer.gradient(lists.take(order[step * _BATCH : (step + 1) * _BATCH]))
+        scorer.weights -= rate * (1 - step / steps) * optimiser.direction(gradient)
     return scorer
 
 

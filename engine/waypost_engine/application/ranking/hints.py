@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from waypost_engine.application.text import TextIndex
-from waypost_engine.arrays import Ints
+from waypost_engine.arrays import Floats, Ints
 from waypost_engine.domain import Domain
 from waypost_engine.events import Timeline
 from waypost_engine.learner.analysis import ClassAnalysis, Opinions, PathAdvice, PathIndex, Trusted, preference
@@ -20,7 +20,6 @@ from waypost_schemas.clock import DAY
 from .earlier import EarlierRun, Precedent
 from .signals import Reading
 from .state import ClassState
-from .units import Floats
 
 GUESSES = {
     "preference.type": 0.1,
@@ -32,7 +31,7 @@ GUESSES = {
     "section.recent": 0.4,
     "earlier.opened": 1.0,
 }
-SUCCESS_BONUS = 1.5
+SUCCESS_BONUS = 2.0
 """Logits for a step of a pattern that only those who do well follow. Clicks cannot teach this, so it is set."""
 
 

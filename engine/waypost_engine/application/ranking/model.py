@@ -11,12 +11,11 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from waypost_engine.arrays import Packed
+from waypost_engine.arrays import Floats, Packed
 
 from .earlier import EarlierRun
 from .hints import GUESSES
 from .scorer import Scorer
-from .units import Floats
 
 SIGNALS = {
     "trend": "What the class opened, from the last minutes to the whole course",
@@ -26,6 +25,7 @@ SIGNALS = {
     "alike": "What the most similar learners opened",
     "readiness": "How like the learner's present the moments were at which others opened it",
     "sequence": "Where others went from the learner's latest resources",
+    "traffic": "What the class visits before, after and beside the learner's latest resources, returns included",
     "order": "Distance in course order from the learner's latest resources",
     "frontier": "The class's use of the neighbours in course order",
     "taste": "The learner's use of the resource's type and series, against the class's",

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from waypost_engine.arrays import Floats
 from waypost_engine.domain import Run
 
 from .scorer import Lists
 from .signals import Reading, Signals
 from .state import ClassState, Replay
-from .units import GAIN, Floats, Longs
+from .units import GAIN, Longs
 
 WIDTH = 48
 """Candidates in a list."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from waypost_engine.application.text import TextIndex
-from waypost_engine.arrays import Ints
+from waypost_engine.arrays import Bools, Floats, Ints
 from waypost_engine.domain import Domain
 from waypost_engine.events import Timeline, Timelines
 from waypost_engine.learner.analysis import ClassAnalysis, Opinions
@@ -19,7 +19,6 @@ from .model import RankerModel, default, kept
 from .reasons import Explanation
 from .signals import Reading, Signals
 from .state import ClassState, History
-from .units import Floats, Mask
 
 _ORDER_OUTWEIGHS = 3
 """The number of first openings in a class at which the learned score and plain course order count alike."""
@@ -34,7 +33,7 @@ class Ranking:
 
     scores: Floats
     """One for each candidate, as a logit: a difference of one is about 2.7 times the chance."""
-    reason: Callable[[int, Mask], Reason]
+    reason: Callable[[int, Bools], Reason]
     """For a resource's index, and the resources that this learner may see named."""
 
 
@@ -88,7 +87,7 @@ class Ranker:
             scores += self._usual_start * reading.share("trend.first_ever")[candidates] ** 2
         added = self._hint_weights @ hints.values + self._success_bonus * hints.path.merit * hints.path.successful
 
-        def reason(resource: int, nameable: Mask) -> Reason:
+        def reason(resource: int, nameable: Bools) -> Reason:
             return Explanation(self._domain, self._signals, reading, hints, int(resource), nameable).best()
 
         return Ranking((scores + added[candidates]).astype(np.float32), reason)

@@ -12,18 +12,18 @@ from collections.abc import Callable
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Bools, Floats
 from waypost_engine.domain import Domain
 from waypost_schemas.clock import DAY
-from waypost_schemas.reasons import MIN_CROWD, Reason
+from waypost_schemas.reasons import DUE_NOTICE, MIN_CROWD, Reason
 
 from .hints import Hints
 from .signals import Reading, Signals
 from .signals.sheet import heaviest
 from .state import Rows
-from .units import NEVER, Floats, Longs, Mask
+from .units import LONG_AGO, Longs
 
 RECENTLY = 7 * DAY
-DUE_SOON = 7 * DAY
 FOLLOWS_WITHIN = 3
 """Moments of first opening."""
 OFTEN = 0.2
@@ -42,7 +42,7 @@ class Explanation:
     """The reasons for one resource. Each method gives its reason if that is true, and else None."""
 
     def __init__(
-        self, domain: Domain, signals: Signals, reading: Reading, hints: Hints, resource: int, nameable: Mask
+        self, domain: Domain, signals: Signals, reading: Reading, hints: Hints, resource: int, nameable: Bools
     ) -> None:
         self._domain, self._signals, self._reading, self._hints = domain, signals, reading, hints
         self._resource, self._nameable, self._query = resource, nameable, reading.query
@@ -76,7 +76,7 @@ class Explanation:
 
     def _due(self) -> Reason | None:
         left = int(self._hints.until_due[self._resource])
-        if not 0 <= left <= DUE_SOON:
+        if not 0 <= left <= DUE_NOTICE:
             return None
         return Reason("due_today") if left <= DAY else Reason("due_soon", {"days": math.ceil(left / DAY)})
 
@@ -123,14 +123,14 @@ class Explanation:
         return Reason("trending") if enough else None
 
     def _popular(self) -> Reason | None:
-        many = min(MANY * np.count_nonzero(self._state.latest > NEVER), MANY_ANYWAY)
+        many = min(MANY * np.count_nonzero(self._state.latest > LONG_AGO), MANY_ANYWAY)
         return Reason("popular") if len(self._openers) >= max(MIN_CROWD, many) else None
 
     def _similar_learners(self) -> Reason | None:
         """Those with most openings in common with the learner, and no more than half of the class."""
         if len(self._query.openings.time) < ALIKE_AFTER:
             return None
-        alike = self._reading.alike[: min(ALIKE_PEERS, np.count_nonzero(self._state.latest > NEVER) // 2)]
+        alike = self._reading.alike[: min(ALIKE_PEERS, np.count_nonzero(self._state.latest > LONG_AGO) // 2)]
         count = np.count_nonzero(self._state.have_opened(self._resource)[alike])
         return Reason("similar_learners") if count >= MIN_CROWD else None
 

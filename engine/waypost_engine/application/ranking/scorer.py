@@ -11,7 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .units import Floats, Longs
+from waypost_engine.arrays import Floats
+
+from .units import Longs
 
 _FIRST, _SECOND, _GATE = 64, 32, 24
 
@@ -46,14 +48,14 @@ class Scorer:
         ends = np.cumsum([np.prod(shape) for shape in shapes])
         self.inputs = features, contexts
         self.weights: Floats = np.zeros(ends[-1], np.float32) if weights is None else weights.astype(np.float32)
-        self._layers = [
+        self.layers = [
             part.reshape(shape) for part, shape in zip(np.split(self.weights, ends[:-1]), shapes, strict=True)
         ]
 
     @classmethod
     def untrained(cls, features: int, contexts: int, random: np.random.Generator) -> Scorer:
         scorer = cls(features, contexts)
-        first, first_context, _, second, _, out, gate, _, gated, _ = scorer._layers
+        first, first_context, _, second, _, out, gate, _, gated, _ = scorer.layers
         for layer, scale in ((first, 1), (first_context, 0.5), (second, 1.4), (out, 0.3), (gate, 1), (gated, 0.03)):
             layer[:] = random.normal(0, scale / np.sqrt(len(layer)), layer.shape)
         return scorer
@@ -66,7 +68,7 @@ class Scorer:
         return self._forward(features, context)[0]
 
     def _forward(self, features: Floats, context: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        first, first_context, first_bias, second, second_bias, out, gate, gate_bias, gated, plain = self._layers
+        first, first_context, first_bias, second, second_bias, out, gate, gate_bias, gated, plain = self.layers
         moments, width, signals = features.shape
         hidden: Floats = (features.reshape(-1, signals) @ first).reshape(moments, width, _FIRST)
         hidden += (context @ first_context + first_bias)[:, None]
@@ -80,7 +82,7 @@ class Scorer:
 
     def gradient(self, lists: Lists) -> Floats:
         """Of the mean of `loss`, laid out as the weights are."""
-        _, _, _, second, _, out, _, _, gated, _ = self._layers
+        _, _, _, second, _, out, _, _, gated, _ = self.layers
         features, context = lists.features, lists.context
         scores, hidden, deeper, gates = self._forward(features, context)
         error = softmax_error(scores + lists.offset, lists.target) / len(lists)
@@ -119,16 +121,17 @@ def softmax_error(scores: Floats, target: Floats) -> Floats:
 
 
 class Adam:
-    """Kingma and Ba's optimiser, on a scorer's weights in place."""
+    """Kingma and Ba's optimiser, for a scorer's weights."""
 
     def __init__(self, scorer: Scorer) -> None:
-        self._scorer, self._steps = scorer, 0
-        self._mean, self._square = np.zeros_like(scorer.weights), np.zeros_like(scorer.weights)
+        self._steps, self._mean, self._square = 0, np.zeros_like(scorer.weights), np.zeros_like(scorer.weights)
 
-    def step(self, lists: Lists, rate: float) -> None:
-        gradient = self._scorer.gradient(lists) + np.float32(1e-12)
+    def direction(self, gradient: Floats) -> Floats:
+        """What to take from the weights, at a learning rate of one."""
+        gradient = gradient + np.float32(1e-12)
         self._steps += 1
         self._mean += 0.1 * (gradient - self._mean)
         self._square += 0.01 * (gradient * gradient - self._square)
-        rate *= (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        self._scorer.weights -= rate * self._mean / (np.sqrt(self._square) + 1e-4)
+        unbiased = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        step: Floats = unbiased * self._mean / (np.sqrt(self._square) + 1e-4)
+        return step

@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Bools
 from waypost_engine.events import Timeline, Timelines, is_visit
 from waypost_schemas.clock import MINUTE
 
-from .units import NEVER, Bits, Indices, Longs, Mask
+from .units import LONG_AGO, Bits, Indices, Longs
 
 TAG_BITS = 40
 """Width of the hash of a learner's key that breaks ties between learners."""
@@ -60,16 +61,16 @@ def _find_visits(time: Longs, resource: Indices, size: int) -> tuple[Longs, Long
     """Positions of the visits and first openings. Staying on a resource is one visit."""
     visit = np.empty(len(time), np.int64)
     first = np.empty(len(time), np.int64)
-    visited = np.full(size, NEVER, np.int64)
+    visited = np.full(size, LONG_AGO, np.int64)
     visits = firsts = 0
-    latest = previous = NEVER  # the times of the last visit, and of the last before this moment
+    latest = previous = LONG_AGO  # the times of the last visit, and of the last before this moment
     for i in range(len(time)):
         r = resource[i]
         if time[i] > latest:
             previous = latest
         if visited[r] == time[i]:
             continue
-        if visited[r] == NEVER:
+        if visited[r] == LONG_AGO:
             first[firsts] = i
             firsts += 1
         elif visited[r] == previous and time[i] - previous < _SAME_VISIT:
@@ -159,7 +160,7 @@ class ClassState:
         self.tags = np.array([_tag(learner) for learner in self.slots], np.int64)
         self.opened = np.zeros((-(-size // 64), len(histories)), np.uint64)
         """Word by slot: the resources that each learner has opened."""
-        self.latest = np.full(len(histories), NEVER, np.int64)
+        self.latest = np.full(len(histories), LONG_AGO, np.int64)
         """By slot: the time of the latest first opening."""
         self.visits_version = self.openings_version = 0
         """They rise with each change, for whoever keeps something computed from the rows."""
@@ -171,7 +172,7 @@ class ClassState:
         slot = self.slots.setdefault(learner, len(self.slots))
         if slot == len(self.tags):
             self.tags = np.append(self.tags, _tag(learner))
-            self.latest = np.append(self.latest, NEVER)
+            self.latest = np.append(self.latest, LONG_AGO)
             self.opened = np.pad(self.opened, ((0, 0), (0, 1)))
         history = History.of(timeline, self.size)
         self.visits_version += self.visits.put(slot, history.visits)
@@ -186,9 +187,9 @@ class ClassState:
         slots = slots[keys[slots].argsort()]
         return slots[merit[slots] > 0]
 
-    def have_opened(self, resource: int) -> Mask:
+    def have_opened(self, resource: int) -> Bools:
         """By slot."""
-        have: Mask = self.opened[resource >> 6] & np.uint64(1 << (resource & 63)) != 0
+        have: Bools = self.opened[resource >> 6] & np.uint64(1 << (resource & 63)) != 0
         return have
 
     def history(self, slot: int) -> History:
@@ -197,7 +198,7 @@ class ClassState:
 
     def _index(self, slot: int, openings: Trail) -> None:
         self.opened[:, slot] = pack(openings.resource, self.size)
-        self.latest[slot] = openings.time[-1] if len(openings.time) else NEVER
+        self.latest[slot] = openings.time[-1] if len(openings.time) else LONG_AGO
 
 
 class Replay:
@@ -208,8 +209,8 @@ class Replay:
         self._ends = state.visits.end, state.openings.end
         state.visits.end, state.openings.end = state.visits.start.copy(), state.openings.start.copy()
         state.opened[:] = 0
-        state.latest[:] = NEVER
-        self._until = NEVER
+        state.latest[:] = LONG_AGO
+        self._until = LONG_AGO
 
     def advance(self, until: int) -> None:
         """Reveal everything earlier than `until`, which never goes back."""

@@ -1,17 +1,13 @@
 """Array types and constants that the ranker's modules share."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
 Longs = NDArray[np.int64]
 Indices = NDArray[np.int32]
 Bits = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
 
-NEVER = -(2**61)
+LONG_AGO = -(2**61)
 """A time before all others, whose distance from any of them still fits 64 bits."""
 
 GAIN = np.append(0, 1 / np.cumsum(1 / np.log2(np.arange(2, 7)))).astype(np.float32)

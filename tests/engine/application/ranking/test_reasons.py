@@ -128,6 +128,26 @@ def test_the_ratings_of_trusted_learners_lift_a_resource():
     assert gain[0] > max(gain[1], 0)
 
 
+@pytest.mark.parametrize(("raters", "told"), [(4, False), (6, True)])
+def test_five_trusted_learners_who_rate_it_well_are_a_reason(raters, told):
+    """They are too few of the class for it to be popular, and the learner has opened too little to be like them."""
+    domain, mine = course(12), path([0, 1, 1, 1], step=DAY)
+    timelines = class_following([9, 9, 9, 9, 0, 1, 1, 1], raters, step=DAY) | class_following([5], 30, "other")
+    ranking = ask(Ranker(domain, timelines | {"me": mine}), domain, mine, START + 60 * DAY)[1]
+    assert (ranking.reason(9, np.ones(12, bool)).code == "rated_well") == told
+
+
+@pytest.mark.parametrize(("group", "opened", "told"), [(1, 10, True), (1, 9, False), (2, 10, False), (None, 10, False)])
+def test_a_groups_pattern_is_a_reason_for_its_members_once_their_habits_show(group, opened, told):
+    domain, mine = course(30), path(range(10 - opened, 10))
+    timelines = class_following([9, 20], 6) | class_following([*range(10), 15], 40, "other") | {"me": mine}
+    analysis, steps = ClassAnalysis(domain, timelines, None), ((domain.ids[9],), (domain.ids[20],))
+    analysis.paths = PathIndex(domain, [Rule(Pattern(of, steps, 6, 0.9, None, False), 0.9) for of in (1, None)])
+    analysis.group_of = lambda *_: group
+    ranking = ask(Ranker(domain, timelines, None, analysis), domain, mine, START + 60 * DAY)[1]
+    assert (ranking.reason(20, np.ones(30, bool)).code == "group_path") == told
+
+
 def test_one_resource_alone_is_the_place_to_start():
     domain = course(12)
     for timelines, start in (({}, 0), (class_following([7, 3], 5), 7)):

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from waypost_engine.application.text import TextIndex
+from waypost_engine.arrays import Floats
 from waypost_engine.domain import Domain
 
 from ..state import ClassState, History
-from ..units import Floats, Longs
+from ..units import Longs
 from .habits import write_habits
 from .layout import Layout
 from .peers import write_peers
 from .sheet import Query, Sheet
+from .traffic import write_traffic
 from .trends import Trends
 
 __all__ = ["Query", "Reading", "Sheet", "Signals"]
@@ -73,6 +75,7 @@ class Signals:
         alike = write_peers(sheet, query, self.state, trends)
         self.layout.write(sheet, query, trends)
         write_habits(sheet, query, self.layout, trends)
+        write_traffic(sheet, query, self.state.visits.rows, trends)
 
         masses = np.array(list(sheet.masses.values()), np.float32)
         masses *= query.unopened

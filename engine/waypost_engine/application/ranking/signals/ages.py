@@ -3,9 +3,8 @@
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Floats
 from waypost_schemas.clock import DAY, HOUR, MINUTE
-
-from ..units import Floats
 
 _MINUTES = [1.5, 2.5, 4, 6, 10, 16, 25, 40, 60, 100, 160, 240, 360, 540, 780, 1080]
 _DAYS = [*np.arange(1.5, 15), 17.5, 21.5, 28.5, 35.5, 49.5, 70.5, 100.5, 150.5, 230.5, 365.5, 730.5]
@@ -21,11 +20,11 @@ _LAST_AGE = (len(_BY_HALF_DAY) - 1) * 12 * HOUR
 
 
 @njit(cache=True, inline="always")
-def bin_of(age: int) -> int:
+def bin_of(age: int) -> np.uint8:
     """The bin of an age in milliseconds. What lies ahead of the clock counts as just now."""
     if age < DAY:
-        return int(_BY_MINUTE[np.uint64(max(age, 0)) // np.uint64(MINUTE)])
-    return int(_BY_HALF_DAY[np.uint64(min(age, _LAST_AGE)) // np.uint64(12 * HOUR)])
+        return np.uint8(_BY_MINUTE[np.uint64(max(age, 0)) // np.uint64(MINUTE)])
+    return np.uint8(_BY_HALF_DAY[np.uint64(min(age, _LAST_AGE)) // np.uint64(12 * HOUR)])
 
 
 def halving(*half_lives: float) -> Floats:

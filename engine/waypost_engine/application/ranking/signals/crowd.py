@@ -5,13 +5,14 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Floats
 from waypost_engine.monitor.sessions import IDLE_LIMIT
 from waypost_schemas.clock import DAY, HOUR
 
 from ..state import ClassState, Rows
-from ..units import GAIN, Floats, Longs
+from ..units import GAIN, Longs
 from .ages import BINS, bin_of, fading, halving
-from .sheet import moment_start
+from .sheet import moment_start, resource_at
 
 HORIZONS = ("hour", "day", "days", "weeks", "ever")
 _DECAYS = np.ascontiguousarray(np.vstack([halving(HOUR, DAY, 4 * DAY, 21 * DAY), fading(120 * DAY)]).T)
@@ -64,14 +65,14 @@ def _walk(rows: Rows, slots: Longs, weights: Floats, size: int, at: int) -> tupl
         hour = day = days = weeks = ever = np.float32(0)
         while end > floor:
             start = moment_start(time, floor, end)
-            age = np.uint64(bin_of(at - time[np.uint64(start)]))
+            age = bin_of(at - time[np.uint64(start)])
             gain = weight * GAIN[np.uint64(min(end - start, 5))]
             recently, lasting = weight * _DECAYS[age, 3], weight * _DECAYS[age, 4]
             position = lasting * _LOGS[np.uint64(min(((start + end - 1) >> 1) - floor, 1023))]
             company = lasting * _LOGS[np.uint64(min(end - start - 1, 1023))]
             rested = start == floor or time[np.uint64(start)] - time[np.uint64(start - 1)] >= IDLE_LIMIT
             for entry in range(start, end):
-                r = np.uint64(resource[np.uint64(entry)])
+                r = resource_at(resource, entry)
                 by_age[0, age, r] += weight
                 by_age[1, age, r] += gain
                 sums[r, 0] += hour
@@ -105,9 +106,7 @@ def visits_by_age(rows: Rows, slots: Longs, size: int, at: int) -> Floats:
     for slot in slots:
         entry = ends[slot] - 1
         while entry >= starts[slot] and at - time[entry] < _VISIT_HORIZON:
-            by_age[np.uint64(bin_of(at - time[np.uint64(entry)])), np.uint64(resource[np.uint64(entry)])] += np.float32(
-                1
-            )
+            by_age[bin_of(at - time[np.uint64(entry)]), resource_at(resource, entry)] += np.float32(1)
             entry -= 1
         read += ends[slot] - 1 - entry
         if read > _VISITS_READ:

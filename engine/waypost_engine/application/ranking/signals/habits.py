@@ -7,11 +7,11 @@ import math
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Floats
 from waypost_engine.monitor.sessions import IDLE_LIMIT
 from waypost_schemas.clock import DAY, MINUTE
 
 from ..state import Trail
-from ..units import Floats
 from .layout import Layout
 from .sheet import Query, Sheet, moment_start, signed_log
 from .trends import Trends

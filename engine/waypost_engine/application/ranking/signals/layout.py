@@ -10,9 +10,10 @@ import numpy as np
 from numba import njit
 
 from waypost_engine.application.text import TextIndex
+from waypost_engine.arrays import Floats
 from waypost_engine.domain import Domain
 
-from ..units import Floats, Longs
+from ..units import Longs
 from .sheet import Query, Sheet, heaviest
 from .trends import Trends
 
@@ -36,9 +37,7 @@ class Grouping:
 
     def spread(self, values: Floats, keep: Floats | float) -> tuple[Floats, Floats]:
         """What reaches each resource from before it and from after it, keeping a share at each one passed."""
-        reached = np.empty((2, len(values)), np.float32)
-        reached[0] = keep
-        _spread(values, self.group, self.count, reached)
+        reached = _spread(values, self.group, self.count, keep)
         return reached[0], reached[1]
 
 
@@ -53,16 +52,17 @@ def _total(values: Floats, group: Longs, count: int) -> Floats:
 
 
 @njit(cache=True)
-def _spread(values: Floats, group: Longs, count: int, reached: Floats) -> None:
-    """The first row of `reached` comes in holding the share to keep."""
+def _spread(values: Floats, group: Longs, count: int, kept: Floats | float) -> Floats:
+    keep, reached = np.empty(len(values), np.float32), np.empty((2, len(values)), np.float32)
+    keep[:] = kept
     carried = np.zeros((2, count), np.float32)
-    for r in range(len(values) - 1, -1, -1):
-        here = reached[1, r] = carried[1, group[r]]
-        carried[1, group[r]] = (here * reached[0, r] if abs(here) > 1e-9 else np.float32(0)) + values[r]
-    for r in range(len(values)):
-        here, keep = carried[0, group[r]], reached[0, r]
-        reached[0, r] = here
-        carried[0, group[r]] = (here * keep if abs(here) > 1e-9 else np.float32(0)) + values[r]
+    for place in range(len(values)):
+        for way in range(2):  # both in one loop, since each step of either waits for the one before
+            r = np.uint64(len(values) - 1 - place if way else place)
+            part = np.uint64(group[r])
+            here = reached[way, r] = carried[way, part]
+            carried[way, part] = (here * keep[r] if abs(here) > 1e-9 else np.float32(0)) + values[r]
+    return reached
 
 
 class Layout:

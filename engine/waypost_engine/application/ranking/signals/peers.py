@@ -5,15 +5,16 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Bools, Floats
 from waypost_engine.monitor.sessions import IDLE_LIMIT
 from waypost_schemas.clock import DAY
 
 from ..state import ClassState, Rows, pack
-from ..units import GAIN, NEVER, Bits, Floats, Longs, Mask
+from ..units import GAIN, LONG_AGO, Bits, Longs
 from .ages import bin_of, fading
 from .crowd import Crowd
 from .readiness import write_readiness
-from .sheet import Query, Sheet, heaviest, moment_start
+from .sheet import Query, Sheet, heaviest, moment_start, resource_at
 from .trends import Trends
 
 _ALIKE = 64
@@ -84,7 +85,7 @@ def _presence(latest: Longs, at: int, own: int) -> Floats:
     """By slot: how lately the learner opened something. Zero for the learner who asks."""
     presence = np.empty(len(latest), np.float32)
     for slot in range(len(latest)):
-        presence[slot] = _PRESENT[bin_of(at - latest[slot])] if slot != own and latest[slot] > NEVER else 0
+        presence[slot] = _PRESENT[bin_of(at - latest[slot])] if slot != own and latest[slot] > LONG_AGO else 0
     return presence
 
 
@@ -102,7 +103,7 @@ def _overlap(opened: Bits, sources: Floats) -> Floats:
 
 @njit(cache=True)
 def _follow(
-    rows: Rows, slots: Longs, weights: Floats, sources: Floats, opened: Mask, depth: int, at: int, in_session: bool
+    rows: Rows, slots: Longs, weights: Floats, sources: Floats, opened: Bools, depth: int, at: int, in_session: bool
 ) -> Floats:
     """Votes for what peers opened around the sources, passing over what this learner has opened already.
 
@@ -121,13 +122,13 @@ def _follow(
             start = moment_start(time, floor, end)
             charge, new = 0.0, False
             for entry in range(start, end):
-                charge += weight * sources[resource[entry]]
+                charge += weight * sources[resource_at(resource, entry)]
             if charge > 0:
                 earliest, behind, total = start, behind + charge, total + charge
-                total_lately += charge * _LATELY[bin_of(at - time[start])]
+                total_lately += charge * _LATELY[bin_of(at - time[np.uint64(start)])]
             if total > 0:
                 for entry in range(start, end):
-                    r = resource[entry]
+                    r = resource_at(resource, entry)
                     if not opened[r]:
                         new = True
                         votes[3, r] += behind
@@ -139,15 +140,15 @@ def _follow(
 
         start, fast, slow = earliest, 0.0, 0.0
         while start < top:
-            end = start + 1
-            while end < top and time[end] == time[start]:
+            when, end = time[np.uint64(start)], start + 1
+            while end < top and time[np.uint64(end)] == when:
                 end += 1
-            same_rhythm = start == floor or (time[start] - time[start - 1] < IDLE_LIMIT) == in_session
+            same_rhythm = start == floor or (when - time[np.uint64(start - 1)] < IDLE_LIMIT) == in_session
             vote = fast * GAIN[min(end - start, 5)] * (1.0 if same_rhythm else 0.4)
-            lately = _LATELY[bin_of(at - time[start])]
+            lately = _LATELY[bin_of(at - when)]
             charge, new = 0.0, False
             for entry in range(start, end):
-                r = resource[entry]
+                r = resource_at(resource, entry)
                 charge += weight * sources[r]
                 if not opened[r]:
                     new = True
@@ -158,7 +159,7 @@ def _follow(
             if fast < 1e-9:
                 fast = 0.0
             start = end
-    for r in range(len(sources)):
-        votes[4, r] = votes[0, r] / (max(charged - spent[0, r], 0) + 0.1 * charged + 0.3)
-        votes[5, r] = votes[1, r] / (max(charged_lately - spent[1, r], 0) + 0.1 * charged_lately + 0.1)
+    for s in range(len(sources)):
+        votes[4, s] = votes[0, s] / (max(charged - spent[0, s], 0) + 0.1 * charged + 0.3)
+        votes[5, s] = votes[1, s] / (max(charged_lately - spent[1, s], 0) + 0.1 * charged_lately + 0.1)
     return votes

@@ -7,12 +7,13 @@ import math
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Bools, Floats
 from waypost_schemas.clock import DAY
 
 from ..state import Rows
-from ..units import GAIN, Floats, Longs, Mask
+from ..units import GAIN, Longs
 from .ages import AGES, bin_of, fading
-from .sheet import Query, Sheet
+from .sheet import Query, Sheet, resource_at
 
 _OPENINGS_BACK = 128
 _OPENINGS_READ = 14_000
@@ -36,7 +37,7 @@ def write_readiness(sheet: Sheet, query: Query, rows: Rows, slots: Longs, weight
 
 @njit(cache=True, error_model="numpy")
 def _compare(
-    rows: Rows, slots: Longs, weights: Floats, opened: Mask, recent: Floats, at: int, own_gap: float
+    rows: Rows, slots: Longs, weights: Floats, opened: Bools, recent: Floats, at: int, own_gap: float
 ) -> Floats:
     """Walk each peer's openings, weighing each moment by how like the learner's present it was.
 
@@ -53,16 +54,16 @@ def _compare(
         read += top - start
         missing, shared, previous = 0.0, 0.0, 1.0
         for entry in range(floor, start):
-            shared += recent[resource[entry]]
+            shared += recent[resource_at(resource, entry)]
         passed[:] = 0
         while start < top:
-            end, new, gained = start, 0, 0.0
-            while end < top and time[end] == time[start]:
-                new += not opened[resource[end]]
-                gained += recent[resource[end]]
+            when, end, new, gained = time[np.uint64(start)], start, 0, 0.0
+            while end < top and time[np.uint64(end)] == when:
+                new += not opened[resource_at(resource, end)]
+                gained += recent[resource_at(resource, end)]
                 end += 1
-            age = bin_of(at - time[start])
-            gap = _LOG_DAYS[bin_of(time[start] - time[start - 1])] if start > floor else _FIRST_GAP
+            age = bin_of(at - when)
+            gap = _LOG_DAYS[bin_of(when - time[np.uint64(start - 1)])] if start > floor else _FIRST_GAP
             days, weeks = weights[n] * _DAYS[age], weights[n] * _WEEKS[age]
             ready = 1 / (1 + missing) ** 2
             here = ready * (0.54 + 0.46 * shared) ** 4
@@ -74,7 +75,7 @@ def _compare(
             if new:
                 gain, lacking = GAIN[min(end - start, 5)], math.sqrt(missing) * 0.7
                 for entry in range(start, end):
-                    r = np.uint32(resource[entry])
+                    r = resource_at(resource, entry)
                     if not opened[r]:
                         for k in range(4):
                             sums[r, k] += kernel[k] * gain
@@ -83,7 +84,7 @@ def _compare(
                             sums[r, 8 + k] += weeks * value
             missing, shared, previous, start = 0.6 * missing + new, shared + gained, mine, end
         for entry in range(floor, top):
-            r = np.uint32(resource[entry])
+            r = resource_at(resource, entry)
             if not opened[r]:
                 for k in range(4):
                     sums[r, 4 + k] += passed[k]

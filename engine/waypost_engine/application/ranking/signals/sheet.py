@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Bools, Floats
 from waypost_engine.monitor.sessions import IDLE_LIMIT
 
 from ..state import History, Trail
-from ..units import Floats, Longs, Mask
+from ..units import Indices, Longs
 
 _RECENT_MOMENTS = 8
 _RECENT_DECAY = 0.65
@@ -26,7 +27,7 @@ class Sheet:
     """
 
     masses: dict[str, Floats] = field(default_factory=dict)
-    traits: dict[str, Floats | Mask] = field(default_factory=dict)
+    traits: dict[str, Floats | Bools] = field(default_factory=dict)
     context: dict[str, float] = field(default_factory=dict)
 
 
@@ -36,7 +37,7 @@ class Query:
     def __init__(self, slot: int, history: History, at: int, size: int) -> None:
         self.slot, self.at, self.size = slot, at, size
         self.visits, self.openings = history
-        self.opened: Mask = np.zeros(size, np.bool_)
+        self.opened: Bools = np.zeros(size, np.bool_)
         self.opened[self.openings.resource] = True
         self.unopened: Floats = (~self.opened).astype(np.float32)
         self.last_visit = _latest(self.visits, size, 1)
@@ -71,6 +72,12 @@ def moment_start(time: Longs, floor: int, end: int) -> int:
     while start > floor and time[np.uint64(start - 1)] == time[np.uint64(end - 1)]:
         start -= 1
     return start
+
+
+@njit(cache=True, inline="always")
+def resource_at(resource: Indices, entry: int) -> np.uint32:
+    """Unsigned indices spare a compiled loop its tests for negative ones."""
+    return np.uint32(resource[np.uint64(entry)])
 
 
 def heaviest(weights: Floats) -> Longs:

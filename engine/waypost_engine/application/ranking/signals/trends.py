@@ -7,10 +7,11 @@ import math
 import numpy as np
 from numba import njit
 
+from waypost_engine.arrays import Floats
 from waypost_schemas.clock import DAY, HOUR, MINUTE
 
 from ..state import ClassState
-from ..units import NEVER, Floats, Longs
+from ..units import LONG_AGO, Longs
 from .ages import AGES, BINS, bin_of, fading, halving
 from .crowd import HORIZONS, Crowd, visits_by_age
 from .sheet import Query, Sheet, signed_log
@@ -39,7 +40,8 @@ class Trends:
     def __init__(self, state: ClassState, at: int) -> None:
         idle = np.clip((at - state.latest) // MINUTE, 0, 2**22 - 2)
         self.at, self.openings_version, self.visits_version = at, state.openings_version, state.visits_version
-        self._panel = panel = state.best(np.where(state.latest > NEVER, 2**22 - 1 - idle, 0), _PANEL)
+        self.panel = panel = state.best(np.where(state.latest > LONG_AGO, 2**22 - 1 - idle, 0), _PANEL)
+        """The slots of the learners who are read, the latest to open something first."""
         self.crowd = crowd = Crowd(state, panel, np.ones(len(panel), np.float32), at)
         self.opened = dict(zip(_OPENED_WITHIN, _OPENING_DECAYS @ crowd.by_age, strict=True))
         self.visited = self._count_visits(state)
@@ -61,7 +63,7 @@ class Trends:
         return self
 
     def _count_visits(self, state: ClassState) -> Floats:
-        return _VISIT_DECAYS @ visits_by_age(state.visits.rows, self._panel, state.size, self.at)
+        return _VISIT_DECAYS @ visits_by_age(state.visits.rows, self.panel, state.size, self.at)
 
     def write(self, sheet: Sheet, query: Query) -> None:
         """Fill in the families `trend`, `hazard`, `revisit` and `lag`."""
