@@ -4,7 +4,7 @@ import contextlib
 import json
 
 import pytest
-from kafka import KafkaProducer
+from kafka import KafkaConsumer, KafkaProducer
 
 from benchmarks.common import environment, serving
 from benchmarks.statements import encoded
@@ -25,6 +25,16 @@ def source(broker, topic, **more):
 def read_all(broker, topic, store, count, **more):
     with following(source(broker, topic, **more), store):
         until(lambda: broker.committed(topic) >= count, "the offsets")
+
+
+@contextlib.contextmanager
+def idle_member(broker, topic):
+    """Another member of the group. It reads nothing, and holds up the next rebalance until it is closed."""
+    options = {"bootstrap_servers": broker.address, "group_id": topic, "enable_auto_commit": False}
+    with contextlib.closing(KafkaConsumer(topic, **options)) as member:
+        member.topics()
+        until(lambda: member.poll(timeout_ms=1_000) or member.assignment(), "the other member to join")
+        yield member
 
 
 def test_envelopes_are_opened_and_poison_blocks_nothing(broker, store, tmp_path):
@@ -48,6 +58,46 @@ def test_lag_is_reported_and_latest_skips_the_past(broker, store, monkeypatch):
     with following(source(broker, topic, start="latest"), store):
         until(lambda: record_count(store) == 2 and status(store, "kafka").lag_messages == 0, "no lag")
     assert record_count(store) == 2
+
+
+def test_a_rebalance_that_ends_between_polls_is_taken_up(broker, store, monkeypatch):
+    """New partitions make the leader rejoin, and the broker answers while it is busy with the database."""
+    topic, write = broker.topic(2), kafka.write
+    monkeypatch.setattr(kafka, "_METADATA_MS", 500)
+    monkeypatch.setattr(kafka, "STALL_SECONDS", 3_600)  # starting again must not be what saves it
+    with following(source(broker, topic), store):
+        until(lambda: status(store, "kafka").last_success and broker.members(topic), "the source to lead")
+        with idle_member(broker, topic) as other:
+            until(lambda: broker.members(topic) == 2, "both to share the topic")
+
+            def slow_write(batch, sink):
+                if not broker.members(topic):
+                    other.close()
+                    until(lambda: broker.members(topic), "the rebalance to end")
+                    monkeypatch.setattr(kafka, "write", write)
+                write(batch, sink)
+
+            monkeypatch.setattr(kafka, "write", slow_write)
+            with broker.admin() as admin:
+                admin.create_partitions({topic: 3})
+            until(lambda: kafka.write is write, "the slow write")
+        broker.send(topic, encoded(6))
+        until(lambda: broker.committed(topic) == 6, "the offsets", seconds=60)
+    assert record_count(store) == 6
+
+
+def test_a_group_that_does_not_settle_is_a_failure_until_it_does(broker, store, monkeypatch):
+    topic = broker.topic(1)
+    monkeypatch.setattr(kafka, "STALL_SECONDS", 2)
+    with idle_member(broker, topic) as other, following(source(broker, topic), store):
+        broker.send(topic, encoded(3))
+        until(lambda: status(store, "kafka").failing, "the failure", seconds=60)
+        assert f"group {topic}" in status(store, "kafka").problem
+        assert not status(store, "kafka").last_success
+        monkeypatch.setattr(kafka, "STALL_SECONDS", 60)
+        other.close()
+        until(lambda: broker.committed(topic) == 3 and not status(store, "kafka").failing, "the recovery")
+    assert record_count(store) == 3
 
 
 def test_a_path_of_ones_own(broker, store):

@@ -22,7 +22,9 @@ from waypost_schemas.record import Batch, Sink
 
 BATCH_SIZE = 20_000
 REPORT_SECONDS = 15
+STALL_SECONDS = 60
 _BATCH_SECONDS = 3.0
+_METADATA_MS = 30_000
 _POLL_SIZE = 1_000
 _TIMEOUT_MS = 10_000
 _decode_object = msgspec.json.Decoder(dict[str, Raw]).decode
@@ -50,6 +52,7 @@ class KafkaSource:
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings, self.tenant = settings, settings.kafka_tenant
         self._servers, self._topics = _listed(settings.kafka_servers), _listed(settings.kafka_topics)
+        self._group = settings.kafka_group or f"waypost-{self.tenant}"
         if not self._servers or not self._topics:
             raise Invalid("Kafka needs both WAYPOST_KAFKA_SERVERS and WAYPOST_KAFKA_TOPICS")
         # A password travels without TLS only if that is asked for by name.
@@ -66,20 +69,35 @@ class KafkaSource:
     def follow(self, sink: Sink, ledger: Ledger, stop: Event) -> Iterator[None]:
         with self._connected() as consumer:
             self._partitions(consumer)
-            consumer.subscribe(self._topics)
+            _subscribe(consumer, self._topics)
             next_report = 0.0
+            stalled_since: float | None = None
             committed: dict[Any, int] = {}
             while not stop.is_set():
                 batch, newest = self._gather(consumer)
                 if not self._store(batch, sink, ledger, stop):
                     return
-                if (positions := _positions(consumer)) != committed:
-                    committed = _commit(consumer, positions)
+                positions = _positions(consumer)
+                if not _is_member(consumer) or (positions != committed and not _commit(consumer, positions)):
+                    stalled_since = stalled_since or time.monotonic()
+                    self._limit_stall(stalled_since)
+                    continue  # with no report, which would pass for a success
+                stalled_since = None
+                if positions != committed:
+                    committed = positions
                     yield
                 if time.monotonic() >= next_report and not stop.is_set():
                     ledger.report(*self._lag(consumer, newest))
                     next_report = time.monotonic() + REPORT_SECONDS
                     yield
+
+    def _limit_stall(self, since: float) -> None:
+        """A rebalance is no failure, unless it lasts."""
+        if time.monotonic() - since > STALL_SECONDS:
+            raise SourceError(
+                f"could not join or commit to the Kafka group {self._group} for {STALL_SECONDS} seconds",
+                "Check that the broker is up, and look for a member of the group that hangs or keeps restarting.",
+            )
 
     def _gather(self, consumer: Any) -> tuple[Batch, float | None]:
         """Wait for a message, then take what else is at hand. Also gives the last message's time."""
@@ -166,14 +184,14 @@ class KafkaSource:
             "bootstrap_servers": self._servers,
             "bootstrap_timeout_ms": _TIMEOUT_MS,
             "client_id": "waypost",
-            "group_id": settings.kafka_group or f"waypost-{self.tenant}",
+            "group_id": self._group,
             "auto_offset_reset": settings.kafka_start,
             "enable_auto_commit": False,
             "allow_auto_create_topics": False,
             "isolation_level": "read_committed",
             "session_timeout_ms": _TIMEOUT_MS,
             "reconnect_backoff_max_ms": 2_000,
-            "metadata_max_age_ms": 30_000,
+            "metadata_max_age_ms": _METADATA_MS,
             "max_partition_fetch_bytes": 4 << 20,
             "fetch_max_bytes": 16 << 20,
             # A fetch that waits on drained partitions holds up the next one for those with a backlog.
@@ -189,6 +207,32 @@ class KafkaSource:
         }
 
 
+def _subscribe(consumer: Any, topics: list[str]) -> None:
+    """Work around kafka-python 3.0, which can drop a rejoin that it began because the topics' partitions changed.
+
+    It forgets that reason once it has assigned the partitions. Unless a poll is waiting just then, no later one takes
+    up the result, and the consumer sends no heartbeat and commits nothing for good. A rejoin that was requested is
+    remembered to its end, so each one is requested as it begins. There is no public call for that.
+    """
+    from kafka import ConsumerRebalanceListener
+
+    class Rejoining(ConsumerRebalanceListener):  # type: ignore[misc]
+        def on_partitions_revoked(self, revoked: object) -> None:
+            consumer._coordinator.request_rejoin()
+
+        def on_partitions_assigned(self, assigned: object) -> None:
+            pass
+
+    consumer.subscribe(topics, listener=Rejoining())
+    consumer.topics()  # or the partitions are first noted after joining, as a change that costs a second rebalance
+
+
+def _is_member(consumer: Any) -> bool:
+    from kafka.structs import MemberState
+
+    return bool(consumer.group_metadata().state == MemberState.STABLE)
+
+
 def _positions(consumer: Any) -> dict[Any, int]:
     """Where each partition goes on. Unlike a message's offset, this also passes the markers of transactions."""
     positions = {partition: consumer.position(partition, timeout_ms=0) for partition in consumer.assignment()}
@@ -200,8 +244,8 @@ def _is_behind(consumer: Any) -> bool:
     return any((consumer.highwater(partition) or 0) > position for partition, position in _positions(consumer).items())
 
 
-def _commit(consumer: Any, positions: dict[Any, int]) -> dict[Any, int]:
-    """Return what was committed. If the group has rebalanced, the partitions' new owners read those messages again."""
+def _commit(consumer: Any, positions: dict[Any, int]) -> bool:
+    """False if the group has rebalanced: the partitions' new owners read those messages again."""
     from kafka import OffsetAndMetadata
     from kafka.errors import CommitFailedError, RebalanceInProgressError
 
@@ -209,8 +253,8 @@ def _commit(consumer: Any, positions: dict[Any, int]) -> dict[Any, int]:
     try:
         consumer.commit(marks, timeout_ms=_TIMEOUT_MS)
     except (CommitFailedError, RebalanceInProgressError):
-        return {}
-    return positions
+        return False
+    return True
 
 
 def _listed(text: str) -> list[str]:
