@@ -333,6 +333,19 @@ def test_an_erasure_leaves_the_others_timelines_as_they_are_and_none_shares_memo
     }
 
 
+def test_another_process_never_serves_its_copy_of_a_deleted_course(room):
+    work_backwards(room, range(100, 103))
+    with room.engine.course("default", COURSE) as state:
+        assert len(state.timelines) == 3
+    other = another_process(room)
+    other.engine.delete("default", COURSE)
+    with pytest.raises(NotFound):
+        room.engine.study("default", COURSE)
+    other.view(200, "cells")
+    with room.engine.course("default", COURSE) as state:
+        assert list(state.timelines) == [key(200)]
+
+
 def test_a_process_frees_a_course_that_it_deletes(room, no_collector):
     held = traces(room, 101)
     room.engine.delete("default", COURSE)

@@ -7,7 +7,7 @@ from waypost_engine.store import changes, tables
 from waypost_engine.store.changes import Held
 from waypost_engine.store.database import Database
 from waypost_engine.store.editing import Edit, OpenCourse, editing, remove_gradually
-from waypost_engine.store.placing import remove_waiting, settle
+from waypost_engine.store.placing import remove_waiting, remove_waiting_gradually, settle
 from waypost_engine.store.resources import all_of, register
 from waypost_engine.store.schedule import STALE
 from waypost_engine.store.tables import NOWHERE, fingerprint
@@ -70,6 +70,7 @@ class Courses:
 
     def delete(self, ref: CourseRef) -> None:
         """Remove the course and all that it holds. Erasure marks stay."""
+        remove_waiting_gradually(self._database, ref)
         remove_gradually(self._database, ref)
         with editing(self._database, ref.tenant, alone=True) as edit:
             for course in edit.by_id([ref.id]):

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -162,6 +162,13 @@ class Edit:
                 count += len(gone)
         return count
 
+    def remove_some(self, course: OpenCourse, members: list[int], where: str, *parameters: object) -> int:
+        """Like `remove`, for as many members as suit a short transaction. They are taken off the list."""
+        count = 0
+        while members and count < _REMOVED_AT_ONCE:
+            count += self.remove(course, [members.pop()], where, *parameters)
+        return count
+
     def all_members(self, course: OpenCourse) -> list[int]:
         return [id for (id,) in self.tx.rows("SELECT id FROM members WHERE course = ?", course.id)]
 
@@ -240,17 +247,33 @@ def editing(database: Database, tenant: str, *, alone: bool = False) -> Iterator
 
 
 def remove_gradually(database: Database, ref: CourseRef, where: str = "", *parameters: object) -> int:
-    """Remove a course's records in many short transactions, so that other writers get their turn."""
-    members, count = [id for (id,) in database.rows("SELECT id FROM members WHERE course = ?", ref.id)], 0
-    while members:
-        with editing(database, ref.tenant) as edit:
-            courses, enough = edit.by_id([ref.id]), count + _REMOVED_AT_ONCE
-            if not courses:
+    """Remove those of a course's records that meet a condition; return how many."""
+    members = [id for (id,) in database.rows("SELECT id FROM members WHERE course = ?", ref.id)]
+
+    def remove(edit: Edit, course: OpenCourse) -> int:
+        count = edit.remove_some(course, members, where, *parameters)
+        course.purged = bool(course.lost)
+        return count
+
+    return in_turns(database, ref, members, remove)
+
+
+def in_turns(
+    database: Database,
+    ref: CourseRef,
+    left: Sized,
+    step: Callable[[Edit, OpenCourse], int],
+    *,
+    alone: bool = False,
+) -> int:
+    """Sum steps until none is `left` or the course is gone. Each is a transaction, so other writers get their turn."""
+    count = 0
+    while left:
+        with editing(database, ref.tenant, alone=alone) as edit:
+            if not (courses := edit.by_id([ref.id])):
                 break
-            while members and count < enough:
-                count += edit.remove(courses[0], [members.pop()], where, *parameters)
-            courses[0].purged = bool(courses[0].lost)
-        if members:
+            count += step(edit, courses[0])
+        if left:
             time.sleep(_PAUSE_SECONDS)
     return count
 

@@ -11,12 +11,13 @@ from collections.abc import Collection, Iterable
 from waypost_engine.events import COURSE, WHOLE
 from waypost_engine.store import tables
 from waypost_engine.store.consent import Wishes, refuses
-from waypost_engine.store.database import Conflict
-from waypost_engine.store.editing import Edit, OpenCourse
+from waypost_engine.store.database import Conflict, Database
+from waypost_engine.store.editing import Edit, OpenCourse, in_turns
 from waypost_engine.store.memo import Known, Name
 from waypost_engine.store.resources import all_of, owners, read_ids, register
 from waypost_engine.store.rows import KEY, VALUE, Key, Value, split_ids
 from waypost_engine.store.transaction import Row
+from waypost_engine.store.types import CourseRef
 from waypost_schemas.record import SeenResource
 
 
@@ -51,12 +52,27 @@ def remove_waiting(
     edit: Edit, course: OpenCourse, iris: Iterable[str], member: int | None = None, where: str = "", *parameters: object
 ) -> None:
     """Delete the originals of the records that found this course through these resources: all, or one member's."""
-    ids = [str(has[edit.nowhere]) for has in owners(edit, iris).values() if has.keys() == {edit.nowhere, course.id}]
-    if ids:
+    if among := _among_originals(edit, course, iris):
         (nowhere,) = edit.by_id([edit.nowhere])
         members = edit.all_members(nowhere) if member is None else [member]
-        edit.remove(nowhere, members, f"AND resource IN ({', '.join(ids)}) {where}", *parameters)
+        edit.remove(nowhere, members, f"{among} {where}", *parameters)
         _drop_emptied(edit, nowhere.lost)
+
+
+def remove_waiting_gradually(database: Database, ref: CourseRef) -> None:
+    """Delete the originals of all the records that found this course."""
+    sql = "SELECT members.id FROM courses JOIN members ON course = courses.id WHERE fingerprint = ?"
+    members = [id for (id,) in database.rows(sql, tables.fingerprint(ref.tenant, tables.NOWHERE))]
+
+    def remove(edit: Edit, course: OpenCourse) -> int:
+        if not (among := _among_originals(edit, course, [entry.iri for entry in all_of(edit, course)])):
+            members.clear()
+        (nowhere,) = edit.by_id([edit.nowhere])
+        count = edit.remove_some(nowhere, members, among)
+        _drop_emptied(edit, nowhere.lost)
+        return count
+
+    in_turns(database, ref, members, remove, alone=True)
 
 
 def place(edit: Edit, rows: dict[Key, Value], resources: Collection[Known] = ()) -> None:
@@ -80,6 +96,12 @@ def place(edit: Edit, rows: dict[Key, Value], resources: Collection[Known] = ())
     for course, own in register(edit, wanted, told).items():
         places = own.places()
         _copy(edit, course, moving[course], {id: places[name] for id, name in names.items() if name in places})
+
+
+def _among_originals(edit: Edit, course: OpenCourse, iris: Iterable[str]) -> str:
+    """The condition for NOWHERE's records on those of these resources that only this course has; "" if it has none."""
+    ids = [str(has[edit.nowhere]) for has in owners(edit, iris).values() if has.keys() == {edit.nowhere, course.id}]
+    return f"AND resource IN ({', '.join(ids)})" if ids else ""
 
 
 def _drop_emptied(edit: Edit, members: Iterable[int]) -> None:

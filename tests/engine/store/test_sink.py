@@ -1,5 +1,6 @@
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,12 @@ from waypost_schemas.errors import NotFound
 from waypost_schemas.record import Action, Origin, Receipt, SetAside
 
 ID = "0190b1c2-7d3e-7abc-8def-0123456789ab"
+
+
+def in_each_pause(monkeypatch, action):
+    """Make a gradual removal take one learner at a time, and do something between them."""
+    monkeypatch.setattr("waypost_engine.store.editing._REMOVED_AT_ONCE", 1)
+    monkeypatch.setattr("waypost_engine.store.editing.time", SimpleNamespace(sleep=lambda _: action()))
 
 
 def test_the_first_statement_with_an_id_wins_in_either_case(store):
@@ -123,6 +130,30 @@ def test_a_deleted_course_leaves_nothing_and_its_id_is_not_used_again(store, mon
         store.courses.changes(ref, 1)
     assert write(store, record(statement_id=ID)) == Receipt(stored=1)
     assert store.courses.find("default", "c").id > ref.id
+
+
+def test_a_course_is_deleted_in_turns_even_if_its_records_named_no_course(store, monkeypatch):
+    write(store, record(ANN, None), record(BOB, None), record(BOB, None, "elsewhere"))
+    ref, counts = store.courses.put_catalogue("default", catalogue("page")), []
+    in_each_pause(monkeypatch, lambda: counts.append(len(dump(store)["records"])))
+    store.courses.delete(ref)
+    assert (counts, len(dump(store)["records"])) == ([4, 2], 1)
+
+
+@pytest.mark.parametrize("course", ["c", None])
+def test_a_deletion_that_its_retry_overtakes_spares_what_comes_after(store, monkeypatch, course):
+    write(store, record(ANN, course), record(BOB, course))
+    ref = store.courses.put_catalogue("default", catalogue("page"))
+
+    def retry_and_begin_again():
+        in_each_pause(monkeypatch, lambda: None)
+        store.courses.delete(ref)
+        store.courses.put_catalogue("default", catalogue("page"))
+        write(store, record(ANN, course), record(BOB, course))
+
+    in_each_pause(monkeypatch, retry_and_begin_again)
+    store.courses.delete(ref)
+    assert sorted(held(store)) == [("c", ANN, "page", NOON), ("c", BOB, "page", NOON)]
 
 
 def test_a_statement_is_set_aside_once_and_expires_from_its_first_arrival(store):
