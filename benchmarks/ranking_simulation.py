@@ -2,7 +2,8 @@
 
 OULAD is logged by the day and has no titles, so it cannot show sessions, lessons in a classroom or
 numbered series. Every course here draws its own habits from wide ranges, so that the ranker learns
-to tell them from a course's history rather than to expect one set of them.
+to tell them from a course's history rather than to expect one set of them. The ranges were
+chosen on the validation windows of the Moodle logs.
 """
 
 import numpy as np
@@ -33,15 +34,20 @@ class TaughtCourse:
 
     def __init__(self, random):
         self.random = random
-        self.weeks = int(random.integers(6, 16))
+        self.weeks = int(random.integers(7, 17))
         self._write_material()
         self.tests = random.uniform(3, self.weeks + 1, random.integers(1, 5))
-        self.in_order, self.backwards = between(random, 2, 40), random.uniform(0.1, 0.6)
-        self.in_series, self.revisiting = between(random, 1.5, 30), between(random, 0.1, 1)
-        self.pause, self.length = between(random, 0.4, 6) * MINUTE, between(random, 1.3, 3.5)
+        self.in_order, self.backwards = between(random, 2.5, 50), random.uniform(0.1, 0.6)
+        self.in_series, self.revisiting = between(random, 1.5, 100), between(random, 0.08, 0.9)
+        self.pause, self.length = between(random, 0.45, 7) * MINUTE, between(random, 1.3, 3.5)
         self.memory, self.stray = between(random, 0.3, 2), between(random, 0.005, 0.08)
-        self.previewing = random.choice([0, 0, 0.05, 0.3])
-        self.views = []
+        self.previewing = random.choice([0, 0, 0, 0, 0.05, 0.2])
+        self.focus = random.uniform(0.3, 1.1)  # how far a step to a neighbour depends on its being current
+        self.resuming = between(random, 0.003, 0.06)  # the pull of where the last session ended
+        self.whim, self.haste = random.uniform(0, 0.8), between(random, 0.02, 0.25)
+        self.attention, self.lingering = between(random, 1.5, 10), between(random, 0.3, 8)  # in a lesson, and after it
+        self.checking = random.choice([0, 0, 0.3, 0.7])  # how much of what they release the teacher opens
+        self.views, self.taught = [], []
         self._stir_interest()
 
     def _write_material(self):
@@ -49,7 +55,7 @@ class TaughtCourse:
         count = int(random.integers(2, 7))
         names, types = random.choice(SERIES, count, replace=False), random.choice(TYPES, count)
         appeal = np.append(1, np.exp(-random.exponential(1.1, count - 1)))
-        per_week = np.append(random.uniform(0.4, 1), random.uniform(0.1, 1.6, count - 1))
+        per_week = np.append(random.uniform(0.4, 1), random.uniform(0.1, 1.45, count - 1))
         numbered = random.random(count) < 0.65
         for _ in range(random.integers(1, 6)):
             rows.append((0, count, random.choice(TYPES), " ".join(_words(random, 2)), between(random, 0.02, 1)))
@@ -75,9 +81,9 @@ class TaughtCourse:
         )
         self.hidden = self.release + np.where(random.random(len(rows)) < 0.06, random.exponential(1.5, len(rows)), 99)
         # The catalogue's order is not always the page's: what was added later has a later id.
-        late = (random.random(len(rows)) < random.choice([0, 0.1, 0.25])) | (self.series == count) & (week > 0)
+        late = (random.random(len(rows)) < random.choice([0, 0.1, 0.2, 0.3])) | (self.series == count) & (week > 0)
         late |= (random.random(count + 1) < 0.15)[self.series]
-        blurred = np.arange(len(rows)) + random.normal(0, random.choice([0.01, 0.01, 1, 3]), len(rows))
+        blurred = np.arange(len(rows)) + random.normal(0, random.choice([0.01, 0.5, 1.5, 3]), len(rows))
         self.order = np.argsort(blurred + 1e4 * late * (random.random() < 0.75))
 
     def _stir_interest(self):
@@ -85,7 +91,8 @@ class TaughtCourse:
         random, count = self.random, int(between(self.random, 0.7, 4) * self.weeks)
         self.stirred = random.choice(len(self.appeal), count, p=self.appeal**0.7 / (self.appeal**0.7).sum())
         self.stirred_at = (self.release[self.stirred] + random.lognormal(-0.7, 1.5, count)) * WEEK
-        self.stirred_for, self.stirred_by = random.lognormal(np.log(DAY), 1, count), random.lognormal(1.2, 1, count)
+        self.stirred_for = between(random, 0.15, 1.5) * DAY * random.lognormal(0, 1, count)
+        self.stirred_by = between(random, 1, 30) * random.lognormal(0, 1, count)
 
     def run(self):
         random = self.random
@@ -112,6 +119,8 @@ class TaughtCourse:
                     if random.random() < attendance * min(diligence, 1.2):
                         sessions.append((week * WEEK + hour, "lesson"))
             self._study(learner, sorted(sessions), lag, led)
+        for resource in np.flatnonzero(random.random(len(self.appeal)) < self.checking):
+            self.views.append((self.release[resource] * WEEK + random.exponential(HOUR), -1, resource))
         times, learners, resources = np.array(self.views, np.int64).T
         times = START + times // (unit := random.choice([1000, MINUTE, MINUTE])) * unit
         return make_run(
@@ -121,6 +130,7 @@ class TaughtCourse:
     def _study(self, learner, sessions, lag, led):
         random, places = self.random, np.arange(len(self.appeal))
         taste = self.appeal * random.lognormal(0, 0.7, self.series.max() + 1)[self.series]
+        taste *= random.lognormal(0, self.whim, len(places))
         fresh, in_order, here = np.ones(len(places)), self.in_order * random.lognormal(0, 0.7), None
         for time, kind in sessions:
             age = time / WEEK - self.release
@@ -130,18 +140,23 @@ class TaughtCourse:
             )
             behind = 0 if kind == "news" else np.where(self.series == self.series[0], 0, min(lag, 0.7 * time / WEEK))
             current = np.exp(-np.abs(age - behind) / (self.memory * self.life)) + self.stray
-            length, hurried = self.length, random.random() < (0.3 if kind == "revision" else 0.06)
+            length, hurried = self.length, random.random() < self.haste * (4 if kind == "revision" else 1)
             if kind == "revision":
                 current, length = np.exp(-np.abs(age - random.uniform(0, 7)) / 3), 2 * length
             elif kind == "lesson":
                 if time not in led:
                     now = self.appeal * visible * (np.exp(-np.abs(age) / 0.5) + 1e-3)
-                    led[time] = _pick(random, now), random.exponential(25 * MINUTE), between(random, 1, 40)
+                    attention = between(random, 1, 40) * self.attention
+                    led[time] = _pick(random, now), random.exponential(25 * MINUTE), attention
+                    self.taught.append((time, led[time][0]))
                 shown, delay, attention = led[time]
                 current[shown] += attention / max(self.appeal[shown], 0.1) / 3
                 time += delay + random.exponential(20 * MINUTE / attention**0.6)
             since = (time - self.stirred_at) / self.stirred_for
             stir = np.bincount(self.stirred, self.stirred_by * np.exp(-np.abs(since)) * (since > 0), len(places))
+            for when, shown in self.taught:
+                if 0 < time - when < 4 * DAY:
+                    stir[shown] += self.lingering * np.exp((when - time) / DAY)
             wanted, back = (taste * current + stir) * visible, self.backwards * (6 if random.random() < 0.12 else 0.7)
             for step in range(random.geometric(1 / (length * (3 if hurried else 1)))):
                 weights = wanted * fresh / (wanted @ fresh)
@@ -151,8 +166,9 @@ class TaughtCourse:
                     mates = self.series == self.series[here]
                     hops = np.abs(np.cumsum(mates) - np.cumsum(mates)[here])
                     onward = mates * 0.25 ** (hops - 1.0) * np.where(ahead > 0, 1, back)
+                    able *= (wanted / taste / (wanted / taste).mean()) ** (self.focus * (0.3 if hurried else 1))
                     pull = able * (in_order * near + self.in_series * onward) * (ahead != 0) / 5
-                    weights = weights + pull * (0.08 if step == 0 else 3 if hurried else 1)
+                    weights = weights + pull * (self.resuming if step == 0 else 3 if hurried else 1)
                 here = _pick(random, weights)
                 fresh[here] = min(self.revisiting * (0.3 + self.appeal[here]), 1)
                 wanted[here] *= 0.3

@@ -26,8 +26,8 @@ _CHECK_SHARE = 0.2
 _RECENT_SHARE = 0.1
 """A moment this far back in the course's history is half as likely to be learned from as the latest."""
 _BATCH, _EPOCHS = 32, 2
-_GENTLE = 5e-4
-_OTHER_RATES = {0.0: 1.0, 1.5e-3: 3.0}
+_GENTLE = 2.5e-4
+_OTHER_RATES = {0.0: 1.0, 1e-3: 3.0}
 """Learning rates, each with the standard errors by which it must beat the gentle one on the checks.
 
 None suits a course whose last weeks say little of its next; a bold one, a course unlike those behind the default.

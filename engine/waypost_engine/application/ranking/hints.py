@@ -31,7 +31,7 @@ GUESSES = {
     "section.recent": 0.4,
     "earlier.opened": 1.0,
 }
-SUCCESS_BONUS = 2.0
+SUCCESS_BONUS = 1.5
 """Logits for a step of a pattern that only those who do well follow. Clicks cannot teach this, so it is set."""
 
 
