@@ -11,7 +11,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
-def highest(values: Floats, count: int) -> Ints:
+def highest(values: Floats | Ints, count: int) -> Ints:
     """The places of so many, the highest first and ties in their order. The others are not sorted."""
     places = np.arange(len(values))
     if len(values) > count:

@@ -8,7 +8,7 @@ import numpy as np
 
 from waypost_engine.application.text import TextIndex
 from waypost_engine.application.text.tfidf import TfIdf
-from waypost_engine.arrays import Bools, Floats, Ints
+from waypost_engine.arrays import Bools, Floats, Ints, highest
 from waypost_engine.domain import Domain
 from waypost_engine.events import WHOLE
 
@@ -101,7 +101,7 @@ class Links:
         credible = self._eligible(assessment) & (similarity >= np.where(nearby, _CREDIBLE_NEARBY, _CREDIBLE))
         earlier = np.arange(len(sections)) < assessment
         scores = np.where(credible, similarity * (1 + 0.5 * nearby + 0.25 * earlier), 0)
-        best = np.argsort(-scores, kind="stable")[:MOST_LINKS]
+        best = highest(scores, MOST_LINKS)
         return [int(r) for r in best if scores[r] > 0 and scores[r] >= _RUNNER_UP * scores[best[0]]]
 
     def _leading_up_to(self, assessment: int) -> Ints:

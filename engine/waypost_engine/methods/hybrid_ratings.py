@@ -13,7 +13,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from waypost_engine.arrays import Ints
+from waypost_engine.arrays import Ints, highest
 from waypost_engine.methods.trust import derived_trust, weighted_mean
 
 Index = NDArray[np.int64]
@@ -173,7 +173,7 @@ def _summary(keys: Index, values: Values, count: int) -> Values:
 
 def _regressed(table: _Table, relative: Values, users: Index, items: Index) -> Values:
     """Each query's expected `relative` rating given the user's others, as if the core items were jointly normal."""
-    core = np.argsort(-np.bincount(table.items, minlength=table.n_items), kind="stable")[:CORE_ITEMS]
+    core = highest(np.bincount(table.items, minlength=table.n_items), CORE_ITEMS)
     column = np.full(table.n_items, len(core))  # All other items fall in one more column, which is cut off.
     column[core] = np.arange(len(core))
     given, known = np.zeros((2, table.n_users, len(core) + 1))

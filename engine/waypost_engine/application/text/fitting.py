@@ -38,10 +38,9 @@ def hold_out(openings: Openings, resources: int, seed: int) -> Bools:
 
 def _early_openings(run: Run) -> tuple[Openings, int]:
     """First openings up to a time that leaves the latest for the ranker to judge the network on."""
-    _, owners, events = flatten(run.timelines)
-    visits = np.flatnonzero(is_visit(events))
-    pairs = owners[visits].astype(np.int64) * len(run.domain) + events["resource"][visits]
-    firsts = visits[np.unique(pairs, return_index=True)[1]]
+    _, owners, events = flatten(run.timelines, is_visit)
+    pairs = owners.astype(np.int64) * len(run.domain) + events["resource"]
+    firsts = np.unique(pairs, return_index=True)[1]
     times = events["time"][firsts]
     end = int(np.quantile(times, TRAINING_SHARE, method="lower")) if len(times) else 0
     early = firsts[times < end]
